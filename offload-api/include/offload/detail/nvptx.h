@@ -137,9 +137,13 @@ OLX_DEVICE_INLINE void __olx_grid_sync(void) {
   __olx_sync_threads();
 }
 
+OLX_DEVICE_INLINE int __olx_grid_is_cooperative(void) {
+  return __olx_nvptx_workspace() != 0;
+}
+
 OLX_DEVICE_INLINE const olx_multi_grid_t *__olx_multi_grid(void) {
   const olx_multi_grid_t *grid = &__olx_launch_state.MultiGrid;
-  return __olx_nvptx_workspace() && grid->NumGrids ? grid : 0;
+  return __olx_grid_is_cooperative() && grid->NumGrids ? grid : 0;
 }
 
 OLX_DEVICE_INLINE uint32_t *__olx_multi_grid_round(void) {
