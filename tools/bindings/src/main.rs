@@ -2,6 +2,7 @@
 //!
 //! Usage: `offload-bindings [--check] [FILTER]`, where `FILTER` is a part of an output's path.
 
+mod opencl;
 mod plugin_abi;
 
 use anyhow::{Context, Result, ensure};
@@ -15,7 +16,7 @@ struct Output {
     configure: fn(bindgen::Builder, &Path) -> Result<bindgen::Builder>,
 }
 
-const OUTPUTS: &[&[Output]] = &[plugin_abi::OUTPUTS];
+const OUTPUTS: &[&[Output]] = &[opencl::OUTPUTS, plugin_abi::OUTPUTS];
 
 fn generate(output: &Output, root: &Path) -> Result<String> {
     let common = bindgen::builder()

@@ -1,0 +1,84 @@
+//! Measures our runtime beside its peers, and judges the ratios against targets.
+//!
+//! A group builds one [`Comparison`] for each kind of work and hands it to [`Bench::compare`].
+
+mod comparison;
+mod report;
+mod statistics;
+mod table;
+
+pub use comparison::{Absent, Comparison, seconds_each};
+pub use report::{Report, Row, Target, Unit, Verdict};
+pub use statistics::Summary;
+
+use anyhow::Result;
+use std::io::Write;
+
+/// The state of one run of the benchmarks.
+pub struct Bench {
+    rounds: usize,
+    quick: bool,
+    group: &'static str,
+    report: Report,
+}
+
+impl Bench {
+    /// Each contestant will be sampled `rounds` times; `quick` asks groups for tiny sizes.
+    pub fn new(rounds: usize, quick: bool) -> Self {
+        Self {
+            rounds,
+            quick,
+            group: "",
+            report: Report::new(rounds, quick),
+        }
+    }
+
+    /// `full`, or `quick` in a run that only shows that the benchmarks work.
+    pub fn size<T>(&self, full: T, quick: T) -> T {
+        if self.quick { quick } else { full }
+    }
+
+    /// Notes what the figures were taken on, such as a card or a peer's version.
+    pub fn fact(&mut self, name: &str, value: impl Into<String>) {
+        self.report.facts.insert(name.to_owned(), value.into());
+    }
+
+    /// Samples all contestants in turn, and gives the rows that this added to the report.
+    pub fn compare(&mut self, comparison: Comparison) -> Result<&[Row]> {
+        // Progress is a courtesy: a closed stderr must not end the run.
+        let _ = writeln!(std::io::stderr(), "{}: {}", self.group, comparison.work());
+        let first = self.report.rows.len();
+        let rows = comparison.measure(self.group, self.rounds)?;
+        self.report.rows.extend(rows);
+        Ok(&self.report.rows[first..])
+    }
+
+    /// Adds a ratio that was worked out from other rows, such as their geometric mean.
+    pub fn derived(&mut self, work: &str, peer: &str, ratio: f64, target: Target) {
+        let row = Row::new(self.group, work, Unit::Count).against(peer, target);
+        self.report.rows.push(row.with_ratio(ratio));
+    }
+
+    /// Reports work that cannot be measured on this machine.
+    pub fn skip(&mut self, work: &str, absent: &Absent) {
+        let row = Row::new(self.group, work, Unit::Count);
+        self.report.rows.push(row.skipped(absent));
+    }
+
+    /// Runs one group. Its failure becomes a row, so that the other groups' figures survive.
+    pub(crate) fn run_group(&mut self, name: &'static str, run: impl FnOnce(&mut Self) -> Result<()>) {
+        self.group = name;
+        if let Err(error) = run(self) {
+            let row = Row::new(name, "the rest of the group", Unit::Count);
+            self.report.rows.push(match error.downcast_ref::<Absent>() {
+                Some(absent) => row.skipped(absent),
+                None => row.failed(&error),
+            });
+        }
+    }
+
+    /// All that was measured.
+    pub fn into_report(self) -> Report {
+        self.report
+    }
+}
