@@ -66,7 +66,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(file) = &args.json {
         let folder = std::path::absolute(file)?.with_file_name("");
         if file.is_dir() || !folder.is_dir() {
-            bail!("--json {}: not a file in an existing folder", file.display());
+            bail!(
+                "--json {}: not a file in an existing folder",
+                file.display()
+            );
         }
     }
     let rounds = args.rounds.unwrap_or(if args.quick { 1 } else { 11 });

@@ -61,7 +61,12 @@ impl<'a> Comparison<'a> {
     }
 
     /// Adds a row that compares us with a peer.
-    pub fn peer(self, name: &str, target: Target, sample: impl FnMut() -> Result<f64> + 'a) -> Self {
+    pub fn peer(
+        self,
+        name: &str,
+        target: Target,
+        sample: impl FnMut() -> Result<f64> + 'a,
+    ) -> Self {
         self.optional_peer(name, target, Ok(sample))
     }
 

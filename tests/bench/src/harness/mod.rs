@@ -66,7 +66,11 @@ impl Bench {
     }
 
     /// Runs one group. Its failure becomes a row, so that the other groups' figures survive.
-    pub(crate) fn run_group(&mut self, name: &'static str, run: impl FnOnce(&mut Self) -> Result<()>) {
+    pub(crate) fn run_group(
+        &mut self,
+        name: &'static str,
+        run: impl FnOnce(&mut Self) -> Result<()>,
+    ) {
         self.group = name;
         if let Err(error) = run(self) {
             let row = Row::new(name, "the rest of the group", Unit::Count);

@@ -27,7 +27,11 @@ impl Summary {
         let half_range = (quantile(0.75) - quantile(0.25)) / 2.0;
         Self {
             median,
-            spread: if median > 0.0 { half_range / median } else { 0.0 },
+            spread: if median > 0.0 {
+                half_range / median
+            } else {
+                0.0
+            },
             samples,
         }
     }

@@ -97,14 +97,21 @@ impl Display for Report {
             self.rounds
         )?;
         if self.quick {
-            writeln!(out, "A quick run: its sizes are too small for the figures to count.")?;
+            writeln!(
+                out,
+                "A quick run: its sizes are too small for the figures to count."
+            )?;
         }
         writeln!(out)?;
         write_table(out, &self.rows)?;
         writeln!(out)?;
         for row in &self.rows {
             let [group, work, _, peer, _, _, target, verdict] = row.cells();
-            let beside = if peer.is_empty() { peer } else { format!(" beside {peer}") };
+            let beside = if peer.is_empty() {
+                peer
+            } else {
+                format!(" beside {peer}")
+            };
             match &row.reason {
                 Some(reason) => writeln!(out, "{verdict}: {group}, {work}{beside}: {reason}")?,
                 None if row.verdict == Verdict::Lost => {
@@ -113,9 +120,16 @@ impl Display for Report {
                 None => {}
             }
         }
-        let [met, lost, skipped, failed] =
-            [Verdict::Met, Verdict::Lost, Verdict::Skipped, Verdict::Failed]
-                .map(|verdict| self.count(verdict));
-        writeln!(out, "{met} met, {lost} lost, {skipped} skipped, {failed} failed")
+        let [met, lost, skipped, failed] = [
+            Verdict::Met,
+            Verdict::Lost,
+            Verdict::Skipped,
+            Verdict::Failed,
+        ]
+        .map(|verdict| self.count(verdict));
+        writeln!(
+            out,
+            "{met} met, {lost} lost, {skipped} skipped, {failed} failed"
+        )
     }
 }

@@ -64,10 +64,12 @@ impl Pocl {
         let mut platforms = [null_mut(); 16];
         // SAFETY: the array has the stated length. Without platforms it stays null.
         unsafe { api.clGetPlatformIDs(platforms.len() as u32, platforms.as_mut_ptr(), null_mut()) };
-        // SAFETY: the platform came from the loader, and `text` gives a buffer of that size.
-        let version_of = |platform| text(|size, buffer| unsafe {
-            api.clGetPlatformInfo(platform, cl::CL_PLATFORM_VERSION, size, buffer, null_mut())
-        });
+        let version_of =             // SAFETY: the platform came from the loader, and `text` gives a buffer of that size.
+|platform| {
+            text(|size, buffer| unsafe {
+                api.clGetPlatformInfo(platform, cl::CL_PLATFORM_VERSION, size, buffer, null_mut())
+            })
+        };
         let (platform, version) = platforms
             .into_iter()
             .take_while(|platform| !platform.is_null())
@@ -89,7 +91,13 @@ impl Pocl {
             })?;
             (context, queue)
         };
-        Ok(Self { api, device, context, queue, version })
+        Ok(Self {
+            api,
+            device,
+            context,
+            queue,
+            version,
+        })
     }
 
     /// How PoCL describes itself.

@@ -36,9 +36,14 @@ impl Pocl {
         let (size, flags) = (size_of_val(values), cl::CL_MEM_READ_WRITE.into());
         // SAFETY: the context is live.
         let memory = create("clCreateBuffer", |status| unsafe {
-            self.api.clCreateBuffer(self.context, flags, size, null_mut(), status)
+            self.api
+                .clCreateBuffer(self.context, flags, size, null_mut(), status)
         })?;
-        let buffer = Buffer { pocl: self, memory, size };
+        let buffer = Buffer {
+            pocl: self,
+            memory,
+            size,
+        };
         buffer.write(values)?;
         Ok(buffer)
     }
@@ -56,9 +61,13 @@ impl Pocl {
                 let query = cl::CL_PROGRAM_BUILD_LOG;
                 api.clGetProgramBuildInfo(program, self.device, query, size, buffer, null_mut())
             };
-            let kernel = check("clBuildProgram", built).with_context(|| text(log)).and_then(|()| {
-                create("clCreateKernel", |status| api.clCreateKernel(program, name.as_ptr(), status))
-            });
+            let kernel = check("clBuildProgram", built)
+                .with_context(|| text(log))
+                .and_then(|()| {
+                    create("clCreateKernel", |status| {
+                        api.clCreateKernel(program, name.as_ptr(), status)
+                    })
+                });
             api.clReleaseProgram(program);
             kernel?
         };
@@ -69,11 +78,25 @@ impl Pocl {
 impl Buffer<'_> {
     /// Replaces the whole content, after earlier work.
     pub fn write<T: Pod>(&self, values: &[T]) -> Result<()> {
-        ensure!(size_of_val(values) == self.size, "the buffer holds {} bytes", self.size);
+        ensure!(
+            size_of_val(values) == self.size,
+            "the buffer holds {} bytes",
+            self.size
+        );
         let (Pocl { api, queue, .. }, from) = (self.pocl, values.as_ptr().cast());
         // SAFETY: the call blocks, and both sides hold `size` bytes.
         check("clEnqueueWriteBuffer", unsafe {
-            api.clEnqueueWriteBuffer(*queue, self.memory, cl::CL_TRUE, 0, self.size, from, 0, null(), null_mut())
+            api.clEnqueueWriteBuffer(
+                *queue,
+                self.memory,
+                cl::CL_TRUE,
+                0,
+                self.size,
+                from,
+                0,
+                null(),
+                null_mut(),
+            )
         })
     }
 
@@ -84,7 +107,17 @@ impl Buffer<'_> {
         let (size, to) = (size_of_val(&values[..]), values.as_mut_ptr().cast());
         // SAFETY: the call blocks, and both sides hold `size` bytes.
         check("clEnqueueReadBuffer", unsafe {
-            api.clEnqueueReadBuffer(*queue, self.memory, cl::CL_TRUE, 0, size, to, 0, null(), null_mut())
+            api.clEnqueueReadBuffer(
+                *queue,
+                self.memory,
+                cl::CL_TRUE,
+                0,
+                size,
+                to,
+                0,
+                null(),
+                null_mut(),
+            )
         })?;
         Ok(values)
     }
@@ -95,13 +128,17 @@ impl Kernel<'_> {
     pub fn set_arguments(&self, arguments: &[Argument]) -> Result<()> {
         for (index, argument) in (0..).zip(arguments) {
             let (size, value) = match argument {
-                Argument::Buffer(buffer) => (size_of::<cl::cl_mem>(), (&raw const buffer.memory).cast()),
+                Argument::Buffer(buffer) => {
+                    (size_of::<cl::cl_mem>(), (&raw const buffer.memory).cast())
+                }
                 Argument::Value(bytes) => (bytes.len(), bytes.as_ptr().cast()),
                 Argument::Local(size) => (*size, null()),
             };
             // SAFETY: the kernel is live, and the call copies `size` bytes from a value.
             check("clSetKernelArg", unsafe {
-                self.pocl.api.clSetKernelArg(self.kernel, index, size, value)
+                self.pocl
+                    .api
+                    .clSetKernelArg(self.kernel, index, size, value)
             })?;
         }
         Ok(())
@@ -111,13 +148,27 @@ impl Kernel<'_> {
     ///
     /// # Safety
     /// The arguments' buffers are alive, and at this size the kernel stays inside them.
-    pub unsafe fn launch<const N: usize>(&self, groups: [usize; N], group_size: [usize; N]) -> Result<()> {
+    pub unsafe fn launch<const N: usize>(
+        &self,
+        groups: [usize; N],
+        group_size: [usize; N],
+    ) -> Result<()> {
         let items: [usize; N] = std::array::from_fn(|axis| groups[axis] * group_size[axis]);
         let Pocl { api, queue, .. } = self.pocl;
         let (global, local) = (items.as_ptr(), group_size.as_ptr());
         // SAFETY: both arrays have `N` elements; the caller vouches for the kernel.
         check("clEnqueueNDRangeKernel", unsafe {
-            api.clEnqueueNDRangeKernel(*queue, self.kernel, N as u32, null(), global, local, 0, null(), null_mut())
+            api.clEnqueueNDRangeKernel(
+                *queue,
+                self.kernel,
+                N as u32,
+                null(),
+                global,
+                local,
+                0,
+                null(),
+                null_mut(),
+            )
         })
     }
 }
