@@ -100,6 +100,10 @@ OLX_DEVICE_INLINE void __olx_grid_sync(void) {
   __olx_sync_threads();
 }
 
+OLX_DEVICE_INLINE int __olx_grid_is_cooperative(void) {
+  return __olx_amdgcn_launch() != 0;
+}
+
 OLX_DEVICE_INLINE const olx_multi_grid_t *__olx_multi_grid(void) {
   const olx_amdgcn_launch_t *__launch = __olx_amdgcn_launch();
   return (const olx_multi_grid_t *)(__launch ? __launch->MultiGrid : 0);
