@@ -1,0 +1,185 @@
+//! Builds the installed tree.
+
+use crate::link::{DEFAULT_SONAME, FACES};
+use crate::workspace::{Profile, Workspace, run};
+use anyhow::{Context, Result, ensure};
+use std::fs;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// A file that cargo builds: its package, its name, and its folder in the tree.
+type Product = (&'static str, &'static str, &'static str);
+
+const PRODUCTS: &[Product] = &[
+    ("offload-tools", "ol", "bin"),
+    ("offload-host", "liboffload_host.so", "lib/offload"),
+    ("offload-cuda", "liboffload_cuda.so", "lib/offload"),
+    ("offload-amdgpu", "liboffload_amdgpu.so", "lib/offload"),
+];
+
+/// The only product that needs LLVM.
+const COMPILER: Product = ("offload-cc", "ol-cc", "bin");
+
+/// Installs a release build under `prefix`.
+pub fn install(workspace: &Workspace, prefix: &Path) -> Result<()> {
+    ensure!(!prefix.as_os_str().is_empty(), "the prefix is empty");
+    let prefix = std::path::absolute(prefix)?;
+    let tree = Tree {
+        workspace,
+        profile: Profile::Release,
+        prefix: &prefix,
+        staged: false,
+    };
+    tree.build()?;
+    eprintln!("Installed in {}", prefix.display());
+    Ok(())
+}
+
+/// Brings the tree under `target/stage` up to date, and gives its path.
+pub fn stage(workspace: &Workspace, profile: Profile) -> Result<PathBuf> {
+    let prefix = workspace.target.join("stage").join(profile.folder());
+    let tree = Tree {
+        workspace,
+        profile,
+        prefix: &prefix,
+        staged: true,
+    };
+    tree.build()?;
+    Ok(prefix)
+}
+
+/// A tree that is being written.
+pub struct Tree<'a> {
+    pub workspace: &'a Workspace,
+    pub prefix: &'a Path,
+    profile: Profile,
+    /// A staged tree is for developers: it keeps its symbols, and only stale files are remade.
+    staged: bool,
+}
+
+impl Tree<'_> {
+    fn build(&self) -> Result<()> {
+        // Before the long build, so that a prefix that cannot be written fails at once.
+        create_folder(&self.prefix.join("lib"))?;
+        self.place_headers()?;
+
+        let known = self
+            .workspace
+            .cargo("tree --workspace --depth 0")
+            .output()?;
+        let known = String::from_utf8_lossy(&known.stdout).into_owned();
+        let exists = |package: &str| known.contains(&format!("{package} v"));
+        let faces: Vec<_> = FACES.iter().filter(|face| exists(face.package)).collect();
+        let products: Vec<_> = PRODUCTS
+            .iter()
+            .filter(|product| exists(product.0))
+            .collect();
+
+        let packages = products.iter().map(|product| product.0);
+        self.compile(packages.chain(faces.iter().map(|face| face.package)))?;
+        for product in products {
+            self.place_product(product)?;
+        }
+        for face in faces {
+            let archive = self.built(&face.archive());
+            self.place(Path::new("lib").join(face.soname), &archive, |file| {
+                face.link(self.workspace, &archive, file)?;
+                self.strip(file)
+            })?;
+        }
+        self.write("lib/libLLVMOffload.so", |link| {
+            Ok(std::os::unix::fs::symlink(DEFAULT_SONAME, link)?)
+        })?;
+
+        let llvm_config = self.workspace.command("llvm-config-22").output();
+        if llvm_config.is_ok() && exists(COMPILER.0) {
+            let built = self.compile([COMPILER.0]);
+            built.context("all is in place except `ol cc`, which needs llvm-22-dev")?;
+            self.place_product(&COMPILER)
+        } else {
+            eprintln!("note: `ol cc` is left out, since llvm-config-22 (llvm-22-dev) is not found");
+            Ok(())
+        }
+    }
+
+    fn compile<'p>(&self, packages: impl IntoIterator<Item = &'p str>) -> Result<()> {
+        let mut cargo = self.workspace.cargo(match self.profile {
+            Profile::Debug => "build",
+            Profile::Release => "build --release",
+        });
+        run(cargo.args(packages.into_iter().flat_map(|name| ["-p", name])))
+    }
+
+    fn built(&self, name: &str) -> PathBuf {
+        self.workspace.target.join(self.profile.folder()).join(name)
+    }
+
+    fn place_headers(&self) -> Result<()> {
+        let parent = self.workspace.root.join("offload-api");
+        for entry in WalkDir::new(parent.join("include")) {
+            let source = entry?.into_path();
+            if source.is_file() {
+                self.place(source.strip_prefix(&parent)?, &source, |file| {
+                    Ok(fs::copy(&source, file).map(drop)?)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn place_product(&self, (_, name, folder): &Product) -> Result<()> {
+        let source = self.built(name);
+        self.place(Path::new(folder).join(name), &source, |file| {
+            fs::copy(&source, file)?;
+            self.strip(file)
+        })
+    }
+
+    fn strip(&self, file: &Path) -> Result<()> {
+        if self.staged {
+            return Ok(());
+        }
+        run(self.workspace.command("strip").arg(file))
+    }
+
+    /// Makes a file from `source`. A staged file carries its source's time, to show whether it is
+    /// up to date even when cargo swaps an older build back in.
+    fn place(
+        &self,
+        relative: impl AsRef<Path>,
+        source: &Path,
+        make: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<()> {
+        let modified = |path: &Path| fs::metadata(path)?.modified();
+        let time = modified(source).with_context(|| source.display().to_string())?;
+        if self.staged && modified(&self.prefix.join(&relative)).is_ok_and(|had| had == time) {
+            return Ok(());
+        }
+        self.write(relative, |file| {
+            make(file)?;
+            Ok(fs::File::open(file)?.set_modified(time)?)
+        })
+    }
+
+    /// Has `make` write a file under a temporary name, then renames it, so that a running program
+    /// keeps the old one and nobody sees half of the new one.
+    pub fn write(
+        &self,
+        relative: impl AsRef<Path>,
+        make: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<()> {
+        let file = self.prefix.join(relative);
+        create_folder(file.parent().unwrap_or(self.prefix))?;
+        let temporary = file.with_file_name(format!(".partial-{}", std::process::id()));
+        let result = make(&temporary).and_then(|()| Ok(fs::rename(&temporary, &file)?));
+        if result.is_err() {
+            // The first error is the one to report, and `make` may have left nothing.
+            let _ = fs::remove_file(&temporary);
+        }
+        result.with_context(|| format!("cannot write {}", file.display()))
+    }
+}
+
+fn create_folder(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))
+}
