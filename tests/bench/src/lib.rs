@@ -1,7 +1,11 @@
 //! The benchmarks behind `ol bench`: our C API beside its peers, in one run, results checked.
 
+mod core_cost;
 pub mod harness;
+mod host;
 pub mod opencl;
+pub mod ours;
+mod probe;
 
 use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -20,7 +24,7 @@ pub struct Group {
     pub run: fn(&mut Bench) -> Result<()>,
 }
 
-const GROUPS: &[Group] = &[];
+const GROUPS: &[Group] = &[core_cost::GROUP, host::GROUP];
 
 /// The command line of `ol bench`.
 #[derive(clap::Args)]
@@ -40,6 +44,8 @@ pub struct Args {
     /// Fail if a row is lost or skipped
     #[arg(long)]
     strict: bool,
+    #[arg(long, hide = true)]
+    probe: Option<probe::Probe>,
 }
 
 fn group_names() -> PossibleValuesParser {
@@ -61,8 +67,8 @@ fn describe_machine(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-/// Runs the selected groups and prints their table.
-pub fn run(args: Args) -> Result<ExitCode> {
+/// Runs the selected groups and prints their table. `load` gives the library to measure.
+pub fn run(args: Args, load: harness::Loader) -> Result<ExitCode> {
     if let Some(file) = &args.json {
         let folder = std::path::absolute(file)?.with_file_name("");
         if file.is_dir() || !folder.is_dir() {
@@ -73,7 +79,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     }
     let rounds = args.rounds.unwrap_or(if args.quick { 1 } else { 11 });
-    let mut bench = Bench::new(rounds.into(), args.quick);
+    let mut bench = Bench::new(load, rounds.into(), args.quick);
+    if let Some(probe) = args.probe {
+        writeln!(std::io::stdout(), "{}", probe.measure(&bench)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     describe_machine(&mut bench)?;
     for group in GROUPS {
         if args.groups.is_empty() || args.groups.iter().any(|name| name == group.name) {

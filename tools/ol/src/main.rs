@@ -1,6 +1,7 @@
 //! The `ol` command: lists devices, runs kernels, and tests and measures the runtime.
 
 mod compiler;
+mod runtime;
 
 use anyhow::Result;
 use clap::Parser;
@@ -20,7 +21,7 @@ enum Command {
 
 fn run(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Bench(args) => offload_bench::run(args),
+        Command::Bench(args) => offload_bench::run(args, runtime::c_api),
         Command::Cc(args) => compiler::run(args),
     }
 }

@@ -12,10 +12,15 @@ pub use report::{Report, Row, Target, Unit, Verdict};
 pub use statistics::Summary;
 
 use anyhow::Result;
+use offload_sys::v23::Api;
 use std::io::Write;
+
+/// Loads the library whose C API is measured.
+pub type Loader = fn() -> Result<Api>;
 
 /// The state of one run of the benchmarks.
 pub struct Bench {
+    load: Loader,
     rounds: usize,
     quick: bool,
     group: &'static str,
@@ -24,13 +29,19 @@ pub struct Bench {
 
 impl Bench {
     /// Each contestant will be sampled `rounds` times; `quick` asks groups for tiny sizes.
-    pub fn new(rounds: usize, quick: bool) -> Self {
+    pub fn new(load: Loader, rounds: usize, quick: bool) -> Self {
         Self {
+            load,
             rounds,
             quick,
             group: "",
             report: Report::new(rounds, quick),
         }
+    }
+
+    /// Loads our library, for the rest of the process.
+    pub fn api(&self) -> Result<&'static Api> {
+        Ok(Box::leak(Box::new((self.load)()?)))
     }
 
     /// `full`, or `quick` in a run that only shows that the benchmarks work.

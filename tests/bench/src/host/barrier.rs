@@ -1,0 +1,58 @@
+//! A barrier among all cores: one group of one work-item, or one OpenMP thread, on each.
+
+use super::{Contestants, IMAGE};
+use crate::harness::{Bench, Comparison, Target, Unit, seconds_each};
+use anyhow::{Result, ensure};
+
+/// As in `native/meet.h`.
+const CHECK_INTERVAL: u32 = 64;
+const CELL_WORDS: usize = 32;
+
+fn check(cells: &[u32], rounds: u32) -> Result<()> {
+    let checks = rounds / CHECK_INTERVAL;
+    for (core, cell) in cells.chunks(CELL_WORDS).enumerate() {
+        ensure!(
+            cell[1] == checks,
+            "core {core} met its neighbour in {} of {checks} checks",
+            cell[1]
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn compare(bench: &mut Bench, contestants: Contestants) -> Result<()> {
+    let rounds: u32 = bench.size(100_000, 2 * CHECK_INTERVAL);
+    let Contestants { device, cores, .. } = contestants;
+    let zeros = &vec![0_u32; cores as usize * CELL_WORDS];
+
+    let (queue, kernel) = (device.queue()?, device.kernel(IMAGE, "meet")?);
+    let cells = device.buffer(zeros)?;
+    let launch = kernel.over([cores], [1]).cooperative();
+    let launch = launch.argument(cells.address()).argument(rounds);
+    let ours = || {
+        cells.write(zeros)?;
+        let seconds = seconds_each(rounds as usize, || {
+            // SAFETY: each group has a cell.
+            unsafe { queue.launch(&launch) }?;
+            queue.sync()
+        })?;
+        check(&cells.read()?, rounds).map(|()| seconds)
+    };
+
+    let openmp = contestants.openmp.map(|openmp| {
+        move || {
+            let mut cells = zeros.clone();
+            let seconds = seconds_each(rounds as usize, || {
+                // SAFETY: each thread has a cell.
+                unsafe { (openmp.meet)(cells.as_mut_ptr(), rounds, openmp.threads) };
+                Ok(())
+            })?;
+            check(&cells, rounds).map(|()| seconds)
+        }
+    });
+
+    let comparison = Comparison::new("grid barrier", Unit::Seconds, ours);
+    bench
+        .compare(comparison.optional_peer("OpenMP", Target::AtMost(1.5), openmp))
+        .map(drop)
+}

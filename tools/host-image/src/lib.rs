@@ -1,0 +1,48 @@
+//! For build scripts: compiles kernels written with `<offload/host_kernel.h>`, without LLVM.
+
+use anyhow::{Context, Result, ensure};
+use std::path::{Path, PathBuf};
+
+const HEADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../offload-api/include");
+
+/// Beyond the baseline: AVX2 and AVX-512. Compilers for other processors know neither.
+const VECTOR_LEVELS: [&str; 2] = ["x86-64-v3", "x86-64-v4"];
+
+/// The path of a file among the build script's outputs.
+pub fn output_path(name: &str) -> Result<PathBuf> {
+    let folder = std::env::var_os("OUT_DIR").context("not in a build script")?;
+    Ok(Path::new(&folder).join(name))
+}
+
+/// Compiles `source`, optimized in every profile, to the shared object `name` among the outputs.
+pub fn shared_object(source: &str, name: &str, flags: &[&str]) -> Result<PathBuf> {
+    println!("cargo::rerun-if-changed={source}");
+    println!("cargo::rerun-if-changed={HEADERS}");
+    let output = output_path(name)?;
+    let mut build = cc::Build::new();
+    build.opt_level(3).debug(false).pic(true).include(HEADERS);
+    let mut command = build.try_get_compiler()?.to_command();
+    command
+        .args(flags)
+        .args(["-shared", source, "-o"])
+        .arg(&output);
+    let status = command.status().context("cannot run the C compiler")?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(output)
+}
+
+/// Compiles `source` once for each level of the instruction set, so that the builder's processor
+/// decides nothing. Gives each level's name and image, the most demanding last.
+pub fn images(source: &str) -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let image = |flags: &[&str]| -> Result<Vec<u8>> {
+        Ok(std::fs::read(shared_object(source, "level.so", flags)?)?)
+    };
+    let mut images = vec![("generic", image(&[])?)];
+    for level in VECTOR_LEVELS {
+        let flag = format!("-march={level}");
+        if cc::Build::new().is_flag_supported(&flag)? {
+            images.push((level, image(&[&flag])?));
+        }
+    }
+    Ok(images)
+}
