@@ -1,0 +1,150 @@
+//! The embedded kernel sources, and the images made from them.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::fd::AsRawFd;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use include_dir::{Dir, include_dir};
+use offload_sys::v23::OL_PLATFORM_BACKEND_UNKNOWN;
+use walkdir::WalkDir;
+
+use crate::fixture::Device;
+use crate::settings::Settings;
+use crate::worker::skip;
+
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
+
+/// Each program's name and source file.
+fn programs() -> impl Iterator<Item = (&'static str, &'static Path)> {
+    SOURCES
+        .files()
+        .map(include_dir::File::path)
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|kind| kind == "c" || kind == "cpp")
+        })
+        .filter_map(|path| Some((path.file_stem()?.to_str()?, path)))
+}
+
+fn image_path(folder: &Path, program: &str) -> PathBuf {
+    folder.join(format!("{program}.bin"))
+}
+
+pub(crate) fn write_sources(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)
+        .and_then(|()| SOURCES.extract(folder))
+        .with_context(|| format!("cannot write the kernel sources to {}", folder.display()))
+}
+
+pub(crate) fn compiler(prefix: &Path) -> PathBuf {
+    prefix.join("bin/ol-cc")
+}
+
+/// Compiles one program into `folder`, where it appears whole or not at all.
+fn compile(prefix: &Path, program: &str, target: &str, folder: &Path) -> Result<()> {
+    let (_, source) = programs()
+        .find(|(name, _)| *name == program)
+        .with_context(|| format!("the suite has no kernel source named {program}"))?;
+    let scratch = tempfile::tempdir_in(folder)?;
+    write_sources(scratch.path())?;
+    let image = image_path(scratch.path(), program);
+    let compiler = compiler(prefix);
+    let output = Command::new(&compiler)
+        .args(["--target", target])
+        .arg(scratch.path().join(source))
+        .arg("-o")
+        .arg(&image)
+        .output()
+        .with_context(|| format!("cannot run {}", compiler.display()))?;
+    ensure!(
+        output.status.success(),
+        "cannot compile {} for {target} ({}):\n{}",
+        source.display(),
+        output.status,
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(fs::rename(image, image_path(folder, program))?)
+}
+
+/// Compiles every program into `folder/TARGET`.
+pub(crate) fn build_all(prefix: &Path, target: &str, folder: &Path) -> Result<()> {
+    let folder = folder.join(target);
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    for (program, _) in programs() {
+        println!("{}", image_path(&folder, program).display());
+        compile(prefix, program, target, &folder)?;
+    }
+    Ok(())
+}
+
+/// A name that changes with anything that goes into an image.
+pub(crate) fn cache_key(prefix: &Path) -> String {
+    let mut hasher = DefaultHasher::new();
+    for file in SOURCES.files() {
+        (file.path(), file.contents()).hash(&mut hasher);
+    }
+    let inputs = [prefix.join("include"), compiler(prefix)];
+    for entry in inputs
+        .iter()
+        .flat_map(|root| WalkDir::new(root).sort_by_file_name())
+        .flatten()
+    {
+        fs::read(entry.path()).ok().hash(&mut hasher);
+    }
+    format!("{:016x}", hasher.finish())
+}
+
+fn compile_once(settings: &Settings, program: &str, target: &str) -> Result<PathBuf> {
+    let folder = settings.cache.join(target);
+    let image = image_path(&folder, program);
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let lock = File::create(image.with_extension("lock"))?;
+    // SAFETY: the descriptor is open. A failure only means that two cases may compile at once.
+    unsafe { libc::flock(lock.as_raw_fd(), libc::LOCK_EX) };
+    if !image.exists() {
+        compile(&settings.prefix, program, target, &folder)?;
+    }
+    Ok(image)
+}
+
+/// The ready-made image of a program, if `--kernels` has one.
+fn given(folder: &Path, program: &str, device: Device) -> Option<PathBuf> {
+    let mut places = Vec::new();
+    if let Some(target) = device.target() {
+        // An image without target features suits every setting of them.
+        let processor = target.split(':').next().unwrap_or(&target);
+        places.extend([folder.join(&target), folder.join(processor)]);
+    }
+    if device.backend() == OL_PLATFORM_BACKEND_UNKNOWN {
+        places.push(folder.to_owned());
+    }
+    let mut paths = places.iter().map(|place| image_path(place, program));
+    paths.find(|path| path.exists())
+}
+
+/// The image of a program for a device. Where none can be had the case is skipped, unless the
+/// device's back end is required.
+pub(crate) fn load(program: &str, device: Device) -> Vec<u8> {
+    let settings = Settings::get();
+    let lacking = |why: &str| -> ! {
+        let reason = format!("--kernels gives no {program}.bin for the device, and {why}");
+        let is_its = |name: &String| name.eq_ignore_ascii_case(device.backend_name());
+        assert!(!settings.required.iter().any(is_its), "{reason}");
+        skip(reason)
+    };
+    let given = settings
+        .kernels
+        .as_ref()
+        .and_then(|folder| given(folder, program, device));
+    let path = given.unwrap_or_else(|| match device.target() {
+        None => lacking("it names no compiler target"),
+        Some(_) if !compiler(&settings.prefix).exists() => lacking("ol-cc is not installed"),
+        Some(target) => {
+            compile_once(settings, program, &target).unwrap_or_else(|error| panic!("{error:#}"))
+        }
+    });
+    fs::read(&path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
+}

@@ -1,0 +1,87 @@
+//! Runs the conformance suite under `cargo test`, on this machine's devices and on the test doubles.
+//!
+//! A test is named `SETUP::CASE::DEVICE`. A setup whose devices are missing is a failure.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fs};
+
+use libtest_mimic::{Arguments, Completion, Trial};
+use offload_conformance::{Config, Suite, Verdict, serve_if_worker};
+use offload_mock_plugin::Profile;
+use offload_sys::v23::Api;
+use offload_test_support::{staged_library, staged_prefix};
+
+fn load() -> anyhow::Result<Api> {
+    // SAFETY: the file is this project's library for LLVM 23.
+    Ok(unsafe { Api::new(staged_library(23)) }?)
+}
+
+fn setups() -> anyhow::Result<Vec<(String, Config)>> {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let base = Config {
+        prefix: staged_prefix().into(),
+        command: vec![env::current_exe()?.into()],
+        environment: vec![("OFFLOAD_TEST_PREFIX".into(), staged_prefix().into())],
+        cache: scratch.join("conformance"),
+        time_limit: Duration::from_secs(300),
+        ..Config::default()
+    };
+
+    let mut machine = Config {
+        require: vec!["host".into()],
+        ..base.clone()
+    };
+    machine
+        .environment
+        .push(("OFFLOAD_HOST_DEVICES".into(), "3".into()));
+    let mut setups = vec![("machine".to_owned(), machine)];
+
+    let images = scratch.join("mock-images");
+    fs::create_dir_all(&images)?;
+    fs::write(images.join("api.bin"), offload_mock_plugin::IMAGE)?;
+    for profile in Profile::ALL {
+        let mut mock = Config {
+            plugin: Some(offload_mock_plugin::library()),
+            kernels: Some(images.clone()),
+            ..base.clone()
+        };
+        mock.environment
+            .push((Profile::VARIABLE.into(), profile.name().into()));
+        setups.push((format!("mock-{}", profile.name()), mock));
+    }
+    Ok(setups)
+}
+
+fn trials(setup: String, config: Config) -> Vec<Trial> {
+    let suite = match Suite::open(config) {
+        Ok(suite) => Arc::new(suite),
+        Err(error) => return vec![Trial::test(setup, move || Err(format!("{error:#}").into()))],
+    };
+    let jobs = suite.jobs(&[]).into_iter();
+    jobs.map(|job| {
+        let suite = suite.clone();
+        Trial::ignorable_test(
+            format!("{setup}::{}::{}", job.name(), job.device()),
+            move || {
+                let outcome = suite.run(&job);
+                match outcome.verdict {
+                    Verdict::Passed(_) => Ok(Completion::Completed),
+                    Verdict::Skipped(reason) => Ok(Completion::ignored_with(reason)),
+                    Verdict::Failed(cause) => Err(format!("{cause}\n{}", outcome.output).into()),
+                }
+            },
+        )
+    })
+    .collect()
+}
+
+fn main() -> anyhow::Result<()> {
+    serve_if_worker(load);
+    let arguments = Arguments::from_args();
+    let trials = setups()?
+        .into_iter()
+        .flat_map(|(setup, config)| trials(setup, config));
+    libtest_mimic::run(&arguments, trials.collect()).exit()
+}
