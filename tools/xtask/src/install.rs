@@ -62,6 +62,7 @@ impl Tree<'_> {
         // Before the long build, so that a prefix that cannot be written fails at once.
         create_folder(&self.prefix.join("lib"))?;
         self.place_headers()?;
+        crate::package_files::place(self)?;
 
         let known = self
             .workspace

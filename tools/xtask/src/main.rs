@@ -3,6 +3,7 @@
 mod install;
 mod link;
 mod lint;
+mod package_files;
 mod test;
 mod workspace;
 

@@ -64,7 +64,7 @@ impl Pocl {
         let mut platforms = [null_mut(); 16];
         // SAFETY: the array has the stated length. Without platforms it stays null.
         unsafe { api.clGetPlatformIDs(platforms.len() as u32, platforms.as_mut_ptr(), null_mut()) };
-        let version_of =     |platform| {
+        let version_of = |platform| {
             // SAFETY: the platform came from the loader, and `text` gives a buffer of that size.
             text(|size, buffer| unsafe {
                 api.clGetPlatformInfo(platform, cl::CL_PLATFORM_VERSION, size, buffer, null_mut())
