@@ -1,0 +1,67 @@
+/* The calls by which a host kernel tells the compiler what it needs. The
+ * splitter replaces them; on fibers, __olx_cc_runtime.h defines them. */
+#ifndef OLX_CC_INTRINSICS_H
+#define OLX_CC_INTRINSICS_H
+
+#include <offload/host_kernel_abi.h>
+
+#define __OLX_CC_INLINE static inline __attribute__((always_inline, nodebug))
+#define __OLX_CC_SHARED __attribute__((address_space(3)))
+
+/* What is the same for all work-items of a group: type, name, member. */
+#define __OLX_CC_GROUP_QUERIES(QUERY)                                          \
+  QUERY(uint32_t, num_threads_x, NumThreads[0])                                \
+  QUERY(uint32_t, num_threads_y, NumThreads[1])                                \
+  QUERY(uint32_t, num_threads_z, NumThreads[2])                                \
+  QUERY(uint32_t, block_id_x, BlockId[0])                                      \
+  QUERY(uint32_t, block_id_y, BlockId[1])                                      \
+  QUERY(uint32_t, block_id_z, BlockId[2])                                      \
+  QUERY(uint32_t, num_blocks_x, NumBlocks[0])                                  \
+  QUERY(uint32_t, num_blocks_y, NumBlocks[1])                                  \
+  QUERY(uint32_t, num_blocks_z, NumBlocks[2])                                  \
+  QUERY(uint32_t, is_cooperative, IsCooperative)                               \
+  QUERY(const olx_multi_grid_t *, multi_grid, MultiGrid)                       \
+  QUERY(uint32_t *, multi_grid_round, MultiGridRound)                          \
+  QUERY(__OLX_CC_SHARED void *, static_shared, StaticShared)                   \
+  QUERY(__OLX_CC_SHARED void *, dynamic_shared, DynamicShared)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define __OLX_CC_DECLARE(Type, Name, Member)                                   \
+  __attribute__((const, nothrow)) Type __olx_cc_get_##Name(void);
+__OLX_CC_GROUP_QUERIES(__OLX_CC_DECLARE)
+#undef __OLX_CC_DECLARE
+
+__attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_x(void);
+__attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_y(void);
+__attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_z(void);
+
+/* Work-items must meet at the same call, so no pass may copy or merge one. The
+ * compiler numbers the calls and passes the number as `Site`. */
+#define __OLX_CC_BARRIER                                                       \
+  __attribute__((convergent, noduplicate, nomerge, nothrow))
+__OLX_CC_BARRIER void __olx_cc_barrier(uint32_t Site);
+__OLX_CC_BARRIER void __olx_cc_grid_barrier(uint32_t Site);
+
+/* One turn of a wait for another group, and of a wait for anything. */
+__attribute__((nothrow)) void __olx_cc_pause(void);
+__attribute__((nothrow)) void __olx_cc_yield(void);
+
+__attribute__((noreturn, nothrow)) void __olx_cc_exit(void);
+__attribute__((nothrow)) int __olx_cc_is_local(const void *Address);
+__attribute__((nothrow)) int __olx_cc_is_private(const void *Address);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* `Query` along `Dim`, or `Beyond` if there is no such dimension. */
+#define __OLX_CC_ALONG(Query, Dim, Beyond)                                     \
+  ((Dim) == 0   ? Query##_x()                                                  \
+   : (Dim) == 1 ? Query##_y()                                                  \
+   : (Dim) == 2 ? Query##_z()                                                  \
+                : (Beyond))
+
+#endif

@@ -1,0 +1,116 @@
+/* The interface of clang's <gpuintrin.h>, for the host device. */
+#ifndef __GPUINTRIN_H
+#define __GPUINTRIN_H
+
+#include <__olx_cc_detail.h>
+
+#ifdef __cplusplus
+#define __OLX_CC_BOOL bool
+#else
+#define __OLX_CC_BOOL _Bool
+#endif
+
+#define __gpu_local __OLX_CC_SHARED
+#define __gpu_generic __attribute__((address_space(0)))
+#if __has_feature(address_sanitizer)
+/* The sanitizer only checks accesses in address space 0. */
+#define __gpu_global __gpu_generic
+#define __gpu_constant __gpu_generic
+#define __gpu_private __gpu_generic
+#else
+#define __gpu_global __attribute__((address_space(1)))
+#define __gpu_constant __attribute__((address_space(4)))
+#define __gpu_private __attribute__((address_space(5)))
+#endif
+
+/* The compiler knows a kernel by this pair. Under `ms_abi` each parameter of
+ * the source is exactly one of the IR, where System V splits and drops some. */
+#define __gpu_kernel __attribute__((ms_abi, visibility("protected")))
+
+#define __GPU_X_DIM 0
+#define __GPU_Y_DIM 1
+#define __GPU_Z_DIM 2
+
+#define __OLX_CC_GEOMETRY(Name)                                                \
+  __OLX_CC_INLINE uint32_t __gpu_##Name(int Dim) { return __olx_##Name(Dim); } \
+  __OLX_CC_INLINE uint32_t __gpu_##Name##_x(void) { return __olx_##Name(0); }  \
+  __OLX_CC_INLINE uint32_t __gpu_##Name##_y(void) { return __olx_##Name(1); }  \
+  __OLX_CC_INLINE uint32_t __gpu_##Name##_z(void) { return __olx_##Name(2); }
+__OLX_CC_GEOMETRY(thread_id)
+__OLX_CC_GEOMETRY(num_threads)
+__OLX_CC_GEOMETRY(block_id)
+__OLX_CC_GEOMETRY(num_blocks)
+#undef __OLX_CC_GEOMETRY
+
+__OLX_CC_INLINE void __gpu_sync_threads(void) { __olx_sync_threads(); }
+
+__OLX_CC_INLINE void __gpu_thread_suspend(void) { __olx_cc_yield(); }
+
+__attribute__((noreturn)) __OLX_CC_INLINE void __gpu_exit(void) {
+  __olx_cc_exit();
+}
+
+__OLX_CC_INLINE __OLX_CC_BOOL __gpu_is_ptr_local(void *Address) {
+  return __olx_cc_is_local(Address);
+}
+
+__OLX_CC_INLINE __OLX_CC_BOOL __gpu_is_ptr_private(void *Address) {
+  return __olx_cc_is_private(Address);
+}
+
+/* A wave has one lane, so each lane operation sees the caller alone. */
+
+__OLX_CC_INLINE uint32_t __gpu_num_lanes(void) { return OLX_HOST_LANES; }
+
+__OLX_CC_INLINE uint32_t __gpu_lane_id(void) { return 0; }
+
+__OLX_CC_INLINE uint64_t __gpu_lane_mask(void) { return 1; }
+
+__OLX_CC_INLINE void __gpu_sync_lane(uint64_t Mask) { (void)Mask; }
+
+__OLX_CC_INLINE uint64_t __gpu_first_lane_id(uint64_t Mask) {
+  return (uint64_t)(__builtin_ffsll((long long)Mask) - 1);
+}
+
+__OLX_CC_INLINE __OLX_CC_BOOL __gpu_is_first_in_lane(uint64_t Mask) {
+  return Mask & 1;
+}
+
+__OLX_CC_INLINE uint64_t __gpu_ballot(uint64_t Mask, __OLX_CC_BOOL Vote) {
+  return Mask & Vote;
+}
+
+#define __OLX_CC_OWN_VALUE(Name, Type)                                         \
+  __OLX_CC_INLINE Type __gpu_##Name(uint64_t Mask, Type Value) {               \
+    (void)Mask;                                                                \
+    return Value;                                                              \
+  }
+#define __OLX_CC_EXCHANGES(Suffix, Type)                                       \
+  __OLX_CC_OWN_VALUE(read_first_lane_##Suffix, Type)                           \
+  __OLX_CC_OWN_VALUE(lane_sum_##Suffix, Type)                                  \
+  __OLX_CC_OWN_VALUE(lane_scan_##Suffix, Type)                                 \
+  __OLX_CC_INLINE Type __gpu_shuffle_idx_##Suffix(                             \
+      uint64_t Mask, uint32_t Lane, Type Value, uint32_t Width) {              \
+    (void)Mask, (void)Lane, (void)Width;                                       \
+    return Value;                                                              \
+  }
+__OLX_CC_EXCHANGES(u32, uint32_t)
+__OLX_CC_EXCHANGES(u64, uint64_t)
+__OLX_CC_EXCHANGES(f32, float)
+__OLX_CC_EXCHANGES(f64, double)
+#undef __OLX_CC_EXCHANGES
+#undef __OLX_CC_OWN_VALUE
+
+#define __OLX_CC_MATCH(Name, Type)                                             \
+  __OLX_CC_INLINE uint64_t __gpu_##Name(uint64_t Mask, Type Value) {           \
+    (void)Value;                                                               \
+    return Mask & 1;                                                           \
+  }
+__OLX_CC_MATCH(match_any_u32, uint32_t)
+__OLX_CC_MATCH(match_any_u64, uint64_t)
+__OLX_CC_MATCH(match_all_u32, uint32_t)
+__OLX_CC_MATCH(match_all_u64, uint64_t)
+#undef __OLX_CC_MATCH
+#undef __OLX_CC_BOOL
+
+#endif

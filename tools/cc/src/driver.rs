@@ -1,0 +1,160 @@
+//! From the inputs to the output file.
+
+use std::fs;
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::llvm::Module;
+use crate::options::Options;
+use crate::target::Target;
+use crate::toolchain::Toolchain;
+use crate::{gpu, host};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    C,
+    Cxx,
+    Bitcode,
+}
+
+impl Language {
+    fn of(path: &Path) -> Result<Self> {
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("c") => Ok(Self::C),
+            Some("cpp" | "cc" | "cxx" | "c++" | "C") => Ok(Self::Cxx),
+            Some("bc") => Ok(Self::Bitcode),
+            _ => Err(Error::Usage(format!(
+                "{}: expected C (.c), C++ (.cpp, .cc, .cxx) or bitcode (.bc)",
+                path.display()
+            ))),
+        }
+    }
+}
+
+/// Does what the command line asks.
+pub fn run(options: &Options) -> Result<()> {
+    let mut targets: Vec<&Target> = Vec::new();
+    for target in &options.targets {
+        if !targets.contains(&target) {
+            targets.push(target);
+        }
+    }
+    let Some(output) = options.output.as_deref().filter(|_| !options.check) else {
+        return targets.iter().try_for_each(|target| {
+            options
+                .inputs
+                .iter()
+                .try_for_each(|input| read_bitcode(input, target).map(drop))
+        });
+    };
+    check_request(options, output)?;
+    let tools = Toolchain::new(options)?;
+    let compile = |target: &&Target| compile(options, &tools, target);
+    let mut images = targets.iter().map(compile).collect::<Result<Vec<_>>>()?;
+    let bytes = if images.len() == 1 {
+        images.remove(0)
+    } else {
+        return Err(Error::Usage("give one target".into()));
+    };
+    fs::write(output, bytes).map_err(Error::in_file(output))
+}
+
+fn check_request(options: &Options, output: &Path) -> Result<()> {
+    let existing_output = output.canonicalize().ok();
+    for input in &options.inputs {
+        Language::of(input)?;
+        if Some(input.canonicalize().map_err(Error::in_file(input))?) == existing_output {
+            let input = input.display();
+            return Err(Error::Usage(format!(
+                "the output would overwrite the input {input}"
+            )));
+        }
+    }
+    if options.sanitizes_addresses() && !options.targets.contains(&Target::Host) {
+        return Err(Error::Usage(
+            "-fsanitize=address needs --target host".into(),
+        ));
+    }
+    Ok(())
+}
+
+fn compile(options: &Options, tools: &Toolchain, target: &Target) -> Result<Vec<u8>> {
+    let mut modules = options
+        .inputs
+        .iter()
+        .map(|input| match Language::of(input)? {
+            Language::Bitcode => read_bitcode(input, target),
+            language => read_source(options, tools, target, input, language),
+        });
+    let program = modules.next().expect("the command line has an input")?;
+    for module in modules {
+        program.link(module?).map_err(Error::Compile)?;
+    }
+    if *target == Target::Host {
+        host::pack_arguments(&program)?;
+        if !options.debug {
+            program.strip_debug_info();
+        }
+    }
+    match target {
+        _ if options.emit_llvm => Ok(program.bitcode()),
+        Target::Host => host::compile(&program, options, tools),
+        _ => gpu::compile(&program, options, tools, target),
+    }
+}
+
+fn read_source(
+    options: &Options,
+    tools: &Toolchain,
+    target: &Target,
+    source: &Path,
+    language: Language,
+) -> Result<Module> {
+    let is_cxx = language == Language::Cxx;
+    let chosen = options
+        .standard
+        .as_deref()
+        .filter(|name| name.contains("++") == is_cxx);
+    let standard = chosen.unwrap_or(if is_cxx { "gnu++23" } else { "gnu23" });
+    let mut clang = tools.clang(target);
+    clang.args([
+        &format!("-std={standard}"),
+        &options.level(),
+        "-D__OLX_CC__",
+    ]);
+    clang.args(["-fno-exceptions", "-fno-rtti", "-fno-math-errno"]);
+    if *target == Target::Host {
+        // The sizes of a kernel's arguments come from its debug information.
+        clang.args(["-g", "-fstandalone-debug", "-mprefer-vector-width=512"]);
+        clang.arg(format!("-march={}", options.cpu));
+    } else if options.debug {
+        clang.arg("-g");
+    }
+    clang
+        .args(options.code_flags(target))
+        .args(options.source_flags());
+    tools.read_source(clang, source)
+}
+
+fn read_bitcode(path: &Path, target: &Target) -> Result<Module> {
+    let invalid = |problem| Error::Bitcode {
+        path: path.to_owned(),
+        problem,
+    };
+    let bytes = fs::read(path).map_err(Error::in_file(path))?;
+    let module = Module::parse(&bytes)
+        .map_err(|reason| invalid(format!("not valid LLVM bitcode: {reason}")))?;
+    let triple = module.triple();
+    let architecture = |triple: &str| triple.split('-').next().map(str::to_owned);
+    let mismatch = if architecture(&triple) == architecture(target.triple()) {
+        gpu::foreign_processor(&module, target)
+    } else {
+        Some(triple)
+    };
+    match mismatch {
+        Some(other) => Err(invalid(format!(
+            "the bitcode is for '{other}', not for {target}"
+        ))),
+        None => Ok(module),
+    }
+}

@@ -1,0 +1,122 @@
+//! Gives each kernel one parameter: the buffer that holds all its arguments.
+
+use crate::error::{Error, Result};
+use crate::llvm::{Attribute, Builder, Module, Place, Type, Value};
+
+/// The attribute that marks a packed kernel and lists its arguments' sizes.
+/// It is all that bitcode needs to carry.
+const SIZES_ATTRIBUTE: &str = "olx-kernel-argument-sizes";
+/// `OLX_HOST_ARGS_ALIGNMENT`.
+const BUFFER_ALIGNMENT: u64 = 16;
+/// Enough for the widest vector.
+const COPY_ALIGNMENT: u64 = 64;
+
+/// Where a kernel's arguments lie in the buffer.
+pub struct Layout {
+    /// The offset and size of each.
+    pub places: Vec<(u64, u64)>,
+    /// Bytes in the buffer.
+    pub size: u64,
+}
+
+/// The most that a type of `size` bytes can need, within what the buffer has.
+fn alignment_for(size: u64) -> u64 {
+    1 << (size | BUFFER_ALIGNMENT).trailing_zeros()
+}
+
+impl Layout {
+    fn new(sizes: impl Iterator<Item = u64>) -> Self {
+        let mut end: u64 = 0;
+        let place = |size| {
+            let offset = end.next_multiple_of(alignment_for(size));
+            end = offset + size;
+            (offset, size)
+        };
+        Self {
+            places: sizes.map(place).collect(),
+            size: end,
+        }
+    }
+}
+
+/// Packs the arguments of every `__gpu_kernel` function.
+pub fn pack_arguments(program: &Module) -> Result<()> {
+    let is_kernel = |f: &Value| f.is_ms_abi() && f.is_protected() && !f.is_declaration();
+    program
+        .functions()
+        .into_iter()
+        .filter(is_kernel)
+        .try_for_each(|kernel| {
+            let name = kernel.name();
+            pack(program, kernel).map_err(|fault| Error::Compile(format!("kernel {name} {fault}")))
+        })
+}
+
+/// The packed kernels of `program`.
+pub fn kernels(program: &Module) -> Vec<(Value, Layout)> {
+    let describe = |function: Value| {
+        let listed = function.text_attribute(SIZES_ATTRIBUTE)?;
+        let sizes = listed.split(',').filter_map(|size| size.parse().ok());
+        Some((function, Layout::new(sizes)))
+    };
+    program
+        .functions()
+        .into_iter()
+        .filter_map(describe)
+        .collect()
+}
+
+fn pack(program: &Module, kernel: Value) -> std::result::Result<(), &'static str> {
+    if !kernel.calls().is_empty() {
+        return Err("is called like a function; a kernel can only be launched");
+    }
+    let declared = kernel
+        .source_parameters()
+        .ok_or("lacks debug information for its arguments")?;
+    // A result that is returned in memory shows as one more parameter.
+    if kernel.result_type() != Type::void() || kernel.parameters().len() > declared.len() {
+        return Err("must return void");
+    }
+    let layout = Layout::new(declared.iter().map(|parameter| parameter.size));
+    let packed = program.add_function("", Type::void(), &[Type::pointer()]);
+    packed.take_blocks(kernel);
+    let builder = Builder::before(packed.blocks()[0].instructions()[0]);
+    let places = layout.places.iter().zip(&declared);
+    for (parameter, (&(offset, size), declared)) in kernel.parameters().into_iter().zip(places) {
+        let address = builder.offset(packed.parameters()[0], offset);
+        let is_passed_in_memory = parameter.ty().address_space().is_some() && !declared.is_address;
+        parameter.replace_with(if is_passed_in_memory {
+            // The work-item may change its copy.
+            let copy = builder.alloca(Type::bytes(size)).aligned(COPY_ALIGNMENT);
+            builder.copy(copy, address, size);
+            copy
+        } else {
+            builder
+                .load(parameter.ty(), address)
+                .aligned(alignment_for(size))
+        });
+    }
+    packed.supersede(kernel);
+    let sizes: Vec<String> = declared
+        .iter()
+        .map(|parameter| parameter.size.to_string())
+        .collect();
+    packed.add_attribute(
+        Place::Function,
+        Attribute::text(SIZES_ATTRIBUTE, &sizes.join(",")),
+    );
+    describe_buffer(packed, layout.size);
+    Ok(())
+}
+
+/// Says that the first parameter of `function` is a constant buffer of `size`
+/// bytes, so that loads from it can move anywhere.
+fn describe_buffer(function: Value, size: u64) {
+    let place = Place::Parameter(0);
+    function.add_attribute(place, Attribute::flag("noalias"));
+    function.add_attribute(place, Attribute::flag("readonly"));
+    function.add_attribute(place, Attribute::number("align", BUFFER_ALIGNMENT));
+    if size > 0 {
+        function.add_attribute(place, Attribute::number("dereferenceable", size));
+    }
+}

@@ -1,0 +1,83 @@
+//! The call graph, and the inlining that lets the splitter see a whole kernel.
+
+use std::collections::HashSet;
+
+use super::fibers::may_poll;
+use super::intrinsics::Intrinsic;
+use crate::llvm::{Attribute, Module, Place, Value};
+
+fn is_address_taken(function: Value) -> bool {
+    function.users().len() > function.calls().len()
+}
+
+/// The functions that a call of `function` can lead to; itself only if it is
+/// recursive. A call through a pointer can go to any whose address is taken.
+pub fn reachable_from(program: &Module, function: Value) -> HashSet<Value> {
+    let (mut reached, mut pending) = (HashSet::new(), vec![function]);
+    while let Some(caller) = pending.pop() {
+        let instructions = caller.instructions();
+        let mut callees: Vec<Value> = instructions.iter().filter_map(|one| one.callee()).collect();
+        if instructions.iter().any(|one| one.is_indirect_call()) {
+            callees.extend(
+                program
+                    .functions()
+                    .into_iter()
+                    .filter(|&f| is_address_taken(f)),
+            );
+        }
+        pending.extend(callees.into_iter().filter(|&callee| reached.insert(callee)));
+    }
+    reached
+}
+
+/// Whether the function's own body has what only the splitter or a fiber can run.
+fn has_item_code(function: Value) -> bool {
+    let mut instructions = function.instructions().into_iter();
+    instructions.any(|one| Intrinsic::called_by(one).is_some() || may_poll(one))
+}
+
+/// Asks for the inlining of every function that leads to such code.
+pub fn inline_item_code(program: &Module) {
+    let mut pending: Vec<Value> = program.functions();
+    pending.retain(|&function| has_item_code(function));
+    let mut seen: HashSet<Value> = pending.iter().copied().collect();
+    while let Some(function) = pending.pop() {
+        let callers = function
+            .calls()
+            .into_iter()
+            .map(|call| call.block().function());
+        pending.extend(callers.filter(|&caller| seen.insert(caller)));
+        if function.calls().is_empty() {
+            continue;
+        }
+        // Other work-items reach the same memory while this one is at a barrier.
+        for index in 0..function.parameters().len() {
+            function.remove_attribute(Place::Parameter(index), "noalias");
+        }
+        let is_recursive = reachable_from(program, function).contains(&function);
+        if !is_recursive && !function.has_attribute("optnone") {
+            function.remove_attribute(Place::Function, "noinline");
+            function.add_attribute(Place::Function, Attribute::flag("alwaysinline"));
+        }
+    }
+}
+
+/// Fails, with the reason, if `kernel` still calls such code.
+pub fn check_inlined(program: &Module, kernel: Value) -> Result<(), String> {
+    let reached = reachable_from(program, kernel);
+    let mut functions = program.functions().into_iter();
+    let Some(callee) = functions.find(|&f| reached.contains(&f) && has_item_code(f)) else {
+        return Ok(());
+    };
+    let obstacle = if is_address_taken(callee) {
+        "may be called through a pointer"
+    } else if reachable_from(program, callee).contains(&callee) {
+        "is recursive"
+    } else {
+        "cannot be inlined"
+    };
+    let name = callee.name();
+    Err(format!(
+        "{name} {obstacle}, and uses ids, barriers, shared memory or atomics"
+    ))
+}

@@ -1,0 +1,96 @@
+//! The kernels' descriptors and entries. clang makes them from the ABI's own
+//! header, so their layout is written down once.
+
+use super::Kernel;
+use super::intrinsics::PREFIX;
+use crate::error::{Error, Result};
+use crate::llvm::{Linkage, Module, Opcode, Value};
+use crate::target::Target;
+use crate::toolchain::Toolchain;
+
+/// Room for what a work-item calls, beyond its kernel's own variables.
+const STACK_FOR_CALLS: u64 = 128 << 10;
+
+/// Links them, and the definitions of the intrinsics, into `program`.
+pub fn link(program: &Module, kernels: &[Kernel], tools: &Toolchain) -> Result<()> {
+    let function = |kernel: &Kernel| program.function(&kernel.name).expect("it keeps its name");
+    let mut source = String::from("#include <__olx_cc_runtime.h>\n");
+    for (number, kernel) in kernels.iter().enumerate() {
+        source += &describe(number, kernel, variables_size(program, function(kernel)))?;
+    }
+    let mut clang = tools.clang(&Target::Host);
+    clang.args(["-O2", "-std=gnu23", "-fno-semantic-interposition"]);
+    // The descriptors then name the features that the kernels were made for.
+    let features = kernels
+        .iter()
+        .filter_map(|k| function(k).text_attribute("target-features"));
+    let features: Vec<String> = features.collect();
+    let mut enabled: Vec<&str> = features.iter().flat_map(|list| list.split(',')).collect();
+    enabled.retain(|feature| feature.starts_with('+'));
+    enabled.sort_unstable();
+    enabled.dedup();
+    for feature in enabled {
+        clang.args(["-Xclang", "-target-feature", "-Xclang", feature]);
+    }
+    let runtime = tools.read_source(clang, &tools.write("descriptors.c", source.as_bytes())?)?;
+    program.link(runtime).map_err(Error::Compile)?;
+
+    // The device would offer any exported function as a kernel of its own.
+    for function in program
+        .functions()
+        .into_iter()
+        .filter(|f| !f.is_declaration())
+    {
+        if !kernels.is_empty() || function.name().starts_with(PREFIX) {
+            function.set_linkage(Linkage::LLVMInternalLinkage);
+        }
+    }
+    Ok(())
+}
+
+fn variables_size(program: &Module, function: Value) -> u64 {
+    let slots = function
+        .instructions()
+        .into_iter()
+        .filter(|one| one.is(Opcode::LLVMAlloca));
+    slots
+        .map(|slot| program.size_of(slot.allocated_type()))
+        .sum()
+}
+
+fn describe(number: usize, kernel: &Kernel, variables_size: u64) -> Result<String> {
+    let (kind, per_group, per_item) = match &kernel.split {
+        Some(split) => (
+            "SPLIT_KERNEL",
+            split.scratch_per_group,
+            split.scratch_per_item,
+        ),
+        None => ("FIBER_KERNEL", 0, 0),
+    };
+    let (shared, stack) = (kernel.static_shared_size, variables_size + STACK_FOR_CALLS);
+    if let Some(size) = [shared, stack]
+        .into_iter()
+        .find(|&size| size > u32::MAX.into())
+    {
+        let name = &kernel.name;
+        return Err(Error::Compile(format!(
+            "kernel {name} needs {size} bytes; the limit is 4 GiB"
+        )));
+    }
+    let name: String = kernel
+        .name
+        .bytes()
+        .map(|byte| format!("\\{byte:03o}"))
+        .collect();
+    let places = &kernel.arguments.places;
+    let layout: String = places
+        .iter()
+        .map(|(offset, size)| format!("{offset}, {size}, "))
+        .collect();
+    let (count, size) = (places.len(), kernel.arguments.size);
+    Ok(format!(
+        "KERNEL({kind}, {number}, \"{name}\", {shared}, .ArgLayout = (const uint32_t[]){{{layout}0}}, \
+         .NumArgs = {count}, .ArgsSize = {size}, .ScratchPerGroup = {per_group}, \
+         .ScratchPerItem = {per_item}, .StackSize = {stack})\n"
+    ))
+}

@@ -1,0 +1,56 @@
+//! What code that is not split needs in order to run on fibers.
+
+use std::collections::HashSet;
+
+use super::Kernel;
+use super::calls::reachable_from;
+use super::intrinsics::{Intrinsic, PREFIX};
+use crate::llvm::{Builder, Module, Opcode, Place, Type, Value};
+
+/// Whether `instruction` can see what another work-item writes meanwhile, and
+/// so be part of a wait.
+pub fn may_poll(instruction: Value) -> bool {
+    match instruction.opcode() {
+        Some(Opcode::LLVMLoad) => {
+            let is_private = instruction.operand(0).base_pointer().is(Opcode::LLVMAlloca);
+            !instruction.is_plain_access() && !is_private
+        }
+        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => true,
+        _ => false,
+    }
+}
+
+/// Numbers the barriers, so that work-items at different ones are reported, and
+/// lets a work-item that spins give way to the rest of its group.
+pub fn prepare(program: &Module, kernels: &[Kernel]) {
+    let mut on_fibers = HashSet::new();
+    for kernel in kernels.iter().filter(|kernel| kernel.split.is_none()) {
+        let function = program
+            .function(&kernel.name)
+            .expect("a kernel keeps its name");
+        on_fibers.insert(function);
+        on_fibers.extend(reachable_from(program, function));
+    }
+    let poll = program.declare(&format!("{PREFIX}poll"), Type::void(), &[]);
+    let mut site = 0;
+    for function in program
+        .functions()
+        .into_iter()
+        .filter(|f| on_fibers.contains(f))
+    {
+        for instruction in function.instructions() {
+            if Intrinsic::called_by(instruction).is_some_and(|called| called.is_barrier()) {
+                site += 1;
+                instruction.set_operand(0, Type::int(32).constant(site));
+            } else if may_poll(instruction) && !instruction.users().is_empty() {
+                Builder::before(instruction).call(poll, &[]);
+            }
+        }
+        // What was inferred did not count on the calls just added.
+        if !function.is_declaration() {
+            for stale in ["memory", "nosync", "nofree"] {
+                function.remove_attribute(Place::Function, stale);
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The calls declared in `device/host/__olx_cc_intrinsics.h`.
+
+use crate::llvm::{Attribute, Module, Place, Value};
+
+/// What all their names start with.
+pub const PREFIX: &str = "__olx_cc_";
+/// Most work-items in a group, `OLX_HOST_MAX_GROUP_SIZE`.
+pub const MAX_GROUP_SIZE: u64 = 1024;
+/// The address space of `__gpu_local`.
+pub const SHARED_SPACE: u32 = 3;
+/// The queries for the two parts of shared memory.
+pub const SHARED_QUERIES: [&str; 2] = ["static_shared", "dynamic_shared"];
+
+/// What one of the calls asks for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// The work-item's position along a dimension.
+    ThreadId(usize),
+    /// A named value that is the same for the whole group.
+    Query(String),
+    /// The group's barrier.
+    Barrier,
+    /// The grid's barrier.
+    GridBarrier,
+    /// One turn of a wait for another group.
+    Pause,
+    /// One turn of a wait for anything.
+    Yield,
+    /// The end of the work-item.
+    Exit,
+    /// Whether a pointer is to shared or private memory.
+    ClassifyPointer,
+}
+
+impl Intrinsic {
+    /// The one that `function` is.
+    pub fn of(function: Value) -> Option<Self> {
+        Some(match function.name().strip_prefix(PREFIX)? {
+            "thread_id_x" => Self::ThreadId(0),
+            "thread_id_y" => Self::ThreadId(1),
+            "thread_id_z" => Self::ThreadId(2),
+            "barrier" => Self::Barrier,
+            "grid_barrier" => Self::GridBarrier,
+            "pause" => Self::Pause,
+            "yield" => Self::Yield,
+            "exit" => Self::Exit,
+            "is_local" | "is_private" => Self::ClassifyPointer,
+            other => Self::Query(other.strip_prefix("get_")?.into()),
+        })
+    }
+
+    /// The one that `instruction` calls.
+    pub fn called_by(instruction: Value) -> Option<Self> {
+        Self::of(instruction.callee()?)
+    }
+
+    /// Whether it is one of the barriers.
+    pub fn is_barrier(&self) -> bool {
+        matches!(self, Self::Barrier | Self::GridBarrier)
+    }
+}
+
+/// Whether the program has any.
+pub fn are_used(program: &Module) -> bool {
+    program
+        .functions()
+        .into_iter()
+        .any(|function| Intrinsic::of(function).is_some())
+}
+
+/// Tells the optimizer what C cannot say of them, and turns the C library's
+/// ways to end the process into traps.
+pub fn prepare(program: &Module) {
+    for function in program.functions() {
+        let range = match Intrinsic::of(function) {
+            Some(Intrinsic::ThreadId(_)) => Some(0..MAX_GROUP_SIZE),
+            Some(Intrinsic::Query(name)) => name
+                .starts_with("num_threads")
+                .then_some(1..MAX_GROUP_SIZE + 1),
+            _ => continue,
+        };
+        function.add_attribute(Place::Function, Attribute::flag("speculatable"));
+        if let Some(range) = range {
+            function.add_attribute(Place::Result, Attribute::range(range));
+        }
+    }
+    for (library, ours) in [("abort", "abort"), ("__assert_fail", "assert_fail")] {
+        if let Some(function) = program.function(library).filter(|f| f.is_declaration()) {
+            function.set_name(&format!("{PREFIX}{ours}"));
+        }
+    }
+}
+
+/// Gives a query that the compiler declares the attributes of a `const` function.
+pub fn mark_constant(query: Value) {
+    const TOUCHES_NO_MEMORY: u64 = 0;
+    query.add_attribute(
+        Place::Function,
+        Attribute::number("memory", TOUCHES_NO_MEMORY),
+    );
+    query.add_attribute(Place::Function, Attribute::flag("nounwind"));
+    query.add_attribute(Place::Function, Attribute::flag("willreturn"));
+}

@@ -1,0 +1,117 @@
+//! Code for the CPU: a shared object with the host kernel ABI.
+
+mod arguments;
+mod calls;
+mod descriptors;
+mod fibers;
+pub mod intrinsics;
+mod shared_memory;
+
+pub use arguments::pack_arguments;
+
+use crate::error::{Error, Result};
+use crate::llvm::{Attribute, Module, Place};
+use crate::options::Options;
+use crate::split::{self, Split};
+use crate::target::Target;
+use crate::toolchain::Toolchain;
+
+/// What is known of a kernel. Passes replace functions, so it holds no handle.
+struct Kernel {
+    name: String,
+    arguments: arguments::Layout,
+    static_shared_size: u64,
+    /// None on fibers.
+    split: Option<Split>,
+}
+
+/// The image of `program`, which [`pack_arguments`] has prepared.
+pub fn compile(program: &Module, options: &Options, tools: &Toolchain) -> Result<Vec<u8>> {
+    let linker = tools.linker()?;
+    if options.sanitizes_addresses() {
+        tools.require_sanitizer()?;
+    }
+    let mut kernels = simplify(program, options)?;
+    for kernel in &mut kernels {
+        kernel.split = try_split(program, &kernel.name, options);
+    }
+    if !kernels.is_empty() || intrinsics::are_used(program) {
+        fibers::prepare(program, &kernels);
+        descriptors::link(program, &kernels, tools)?;
+    }
+    let bitcode = tools.write("host.bc", &program.bitcode())?;
+    program
+        .verify()
+        .map_err(|problem| Error::Compile(format!("internal error: {problem}")))?;
+
+    let mut clang = tools.clang(&Target::Host);
+    clang.args([
+        &options.level(),
+        "-Wno-override-module",
+        "-Wno-pass-failed",
+        "-shared",
+    ]);
+    clang
+        .args(options.code_flags(&Target::Host))
+        .arg(linker)
+        .arg(bitcode);
+    clang.args(["-Wl,--as-needed", "-lm", "-lstdc++"]);
+    if options.sanitizes_addresses() {
+        // The sanitizer does not know the stacks that kernels run on.
+        clang.args(["-mllvm", "-asan-stack=0"]);
+    } else {
+        clang.arg("-Wl,--no-undefined");
+    }
+    tools.run(clang, "host.image", "generating code for host")
+}
+
+/// Brings each kernel into one function, in SSA form unless it is unoptimized.
+fn simplify(program: &Module, options: &Options) -> Result<Vec<Kernel>> {
+    let (functions, layouts): (Vec<_>, Vec<_>) = arguments::kernels(program).into_iter().unzip();
+    let shared_sizes = shared_memory::place(program, &functions)?;
+    let described = functions.iter().zip(layouts).zip(shared_sizes);
+    let kernels: Vec<Kernel> = described
+        .map(|((function, arguments), static_shared_size)| Kernel {
+            name: function.name(),
+            arguments,
+            static_shared_size,
+            split: None,
+        })
+        .collect();
+    if kernels.is_empty() {
+        return Ok(kernels);
+    }
+    intrinsics::prepare(program);
+    calls::inline_item_code(program);
+    // The second pipeline stops short of vectorizing and of unrolling in part,
+    // which would hide the loops over work-items from the vectorizer.
+    let pipeline = match &*options.level() {
+        "-O0" => "always-inline",
+        _ => "always-inline,thinlto-pre-link<O2>",
+    };
+    program.run_passes(pipeline).map_err(Error::Compile)?;
+    Ok(kernels)
+}
+
+fn try_split(program: &Module, name: &str, options: &Options) -> Option<Split> {
+    let kernel = program
+        .function(name)
+        .expect("kernels are external, so passes keep them");
+    // A debugger and a profiler then find it by its name.
+    kernel.remove_attribute(Place::Function, "alwaysinline");
+    kernel.add_attribute(Place::Function, Attribute::flag("noinline"));
+    let outcome = if options.fibers {
+        Err("--fibers was given".into())
+    } else if kernel.has_attribute("optnone") {
+        Err("it is not optimized (-O0), so each work-item keeps its own frame".into())
+    } else {
+        calls::check_inlined(program, kernel).and_then(|()| split::split(program, kernel))
+    };
+    if options.verbose {
+        match &outcome {
+            Ok(split) => eprintln!("ol cc: {name}: {split}"),
+            Err(reason) => eprintln!("ol cc: {name}: runs on fibers: {reason}"),
+        }
+    }
+    outcome.ok()
+}

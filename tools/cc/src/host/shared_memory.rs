@@ -1,0 +1,145 @@
+//! Turns `__gpu_local` variables into offsets in the running group's memory.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::calls::reachable_from;
+use super::intrinsics::{PREFIX, SHARED_QUERIES, SHARED_SPACE};
+use crate::error::{Error, Result};
+use crate::llvm::{Builder, Module, Opcode, Type, Value};
+
+/// So that a row of a tile starts on a cache line, and with it a vector.
+const ARRAY_ALIGNMENT: u64 = 64;
+
+/// The query that gives a variable's base, and its offset from there.
+type Addresses = HashMap<Value, (Value, u64)>;
+
+/// Replaces all variables; returns each kernel's bytes of static shared memory.
+///
+/// A variable has one offset in the whole program, since kernels can share the
+/// function that uses it. Variables that no kernel has in common overlap.
+pub fn place(program: &Module, kernels: &[Value]) -> Result<Vec<u64>> {
+    let mut variables = program.variables();
+    variables.retain(|variable| variable.ty().address_space() == Some(SHARED_SPACE));
+    let mut sizes = vec![0; kernels.len()];
+    if variables.is_empty() {
+        return Ok(sizes);
+    }
+    let [static_base, dynamic_base] = SHARED_QUERIES.map(|query| {
+        let base = program.declare(
+            &format!("{PREFIX}get_{query}"),
+            Type::pointer_in(SHARED_SPACE),
+            &[],
+        );
+        super::intrinsics::mark_constant(base);
+        base
+    });
+    let code_of = |&kernel: &Value| &reachable_from(program, kernel) | &HashSet::from([kernel]);
+    let code: Vec<HashSet<Value>> = kernels.iter().map(code_of).collect();
+    let (mut addresses, mut instructions) = (Addresses::new(), Vec::new());
+    for &variable in &variables {
+        let users = using_instructions(variable, variable)?;
+        let functions: HashSet<Value> = users.iter().map(|user| user.block().function()).collect();
+        instructions.extend(users);
+        let Some(initializer) = variable.initializer() else {
+            addresses.insert(variable, (dynamic_base, 0));
+            continue;
+        };
+        if !initializer.is_blank() {
+            return Err(refusal(variable, "cannot have an initial value"));
+        }
+        let owners: Vec<usize> = (0..kernels.len())
+            .filter(|&index| !code[index].is_disjoint(&functions))
+            .collect();
+        let taken = owners.iter().map(|&index| sizes[index]).max().unwrap_or(0);
+        let bytes = span(program, variable, taken);
+        owners.iter().for_each(|&index| sizes[index] = bytes.end);
+        addresses.insert(variable, (static_base, bytes.start));
+    }
+    for instruction in instructions {
+        rewrite_operands(instruction, &addresses)?;
+    }
+    for variable in variables {
+        variable.replace_with(variable.ty().poison());
+        variable.erase();
+    }
+    Ok(sizes)
+}
+
+fn refusal(variable: Value, fault: &str) -> Error {
+    Error::Compile(format!(
+        "the __gpu_local variable {} {fault}",
+        variable.name()
+    ))
+}
+
+fn span(program: &Module, variable: Value, after: u64) -> Range<u64> {
+    let size = program.size_of(variable.held_type());
+    let wanted = if size >= ARRAY_ALIGNMENT {
+        ARRAY_ALIGNMENT
+    } else {
+        1
+    };
+    let needed = variable
+        .alignment()
+        .max(program.align_of(variable.held_type()));
+    let start = after.next_multiple_of(needed.max(wanted));
+    start..start + size
+}
+
+/// The instructions that use `constant`, which is made from `variable`.
+fn using_instructions(constant: Value, variable: Value) -> Result<Vec<Value>> {
+    let mut instructions = Vec::new();
+    for user in constant.users() {
+        if user.is_instruction() {
+            instructions.push(user);
+        } else if !user.is_variable() {
+            instructions.extend(using_instructions(user, variable)?);
+        } else if !user.name().starts_with("llvm.") {
+            let fault = format!(
+                "has no fixed address, so {} cannot start with it",
+                user.name()
+            );
+            return Err(refusal(variable, &fault));
+        }
+    }
+    Ok(instructions)
+}
+
+fn rewrite_operands(instruction: Value, addresses: &Addresses) -> Result<()> {
+    // A phi must get one value from a block that it lists twice.
+    let mut from_blocks = HashMap::new();
+    for (index, operand) in instruction.operands().into_iter().enumerate() {
+        let position = match instruction.is(Opcode::LLVMPHI) {
+            true => instruction.incoming()[index].1.terminator(),
+            false => instruction,
+        };
+        let computed = compute(operand, &Builder::before(position), addresses)?;
+        instruction.set_operand(
+            index,
+            *from_blocks.entry((position, operand)).or_insert(computed),
+        );
+    }
+    Ok(())
+}
+
+/// Instructions for a constant that is made from a variable; else the value.
+fn compute(value: Value, builder: &Builder, addresses: &Addresses) -> Result<Value> {
+    if let Some(&(base, offset)) = addresses.get(&value) {
+        return Ok(builder.offset(builder.call(base, &[]), offset));
+    }
+    if !value.is_constant() || value.opcode().is_none() {
+        return Ok(value);
+    }
+    let operands = value.operands();
+    let computed = operands
+        .iter()
+        .map(|&operand| compute(operand, builder, addresses));
+    let computed = computed.collect::<Result<Vec<_>>>()?;
+    if computed == operands {
+        return Ok(value);
+    }
+    builder.like_expression(value, &computed).ok_or_else(|| {
+        Error::Compile("a constant is computed from a __gpu_local address in an unknown way".into())
+    })
+}

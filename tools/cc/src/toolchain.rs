@@ -1,0 +1,139 @@
+//! Finds and runs clang and lld, in a work folder that holds our headers.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use include_dir::{Dir, include_dir};
+use tempfile::TempDir;
+
+use crate::error::{Error, Result};
+use crate::llvm::Module;
+use crate::options::Options;
+use crate::target::Target;
+
+// Embedded, so that the executable works wherever it is moved to.
+static PUBLIC_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../offload-api/include/offload");
+static DEVICE_HEADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/device");
+
+/// The tools for one run of the compiler.
+pub struct Toolchain {
+    clang: PathBuf,
+    folder: PathBuf,
+    _temporary: Option<TempDir>,
+}
+
+fn find(tool: &'static str, package: &'static str) -> Result<PathBuf> {
+    which::which(tool).map_err(|_| Error::MissingTool { tool, package })
+}
+
+impl Toolchain {
+    /// Finds clang and prepares the work folder.
+    pub fn new(options: &Options) -> Result<Self> {
+        let clang = find("clang-22", "clang-22")?;
+        let (folder, _temporary) = match &options.save_temps {
+            Some(folder) => (as_operand(folder), None),
+            None => {
+                let made = TempDir::with_prefix("ol-cc-");
+                let temporary = made.map_err(Error::in_file(&std::env::temp_dir()))?;
+                (temporary.path().to_owned(), Some(temporary))
+            }
+        };
+        for (headers, place) in [(&PUBLIC_HEADERS, "include/offload"), (&DEVICE_HEADERS, "")] {
+            let place = folder.join(place);
+            fs::create_dir_all(&place)
+                .and_then(|()| headers.extract(&place))
+                .map_err(Error::in_file(&place))?;
+        }
+        Ok(Self {
+            clang,
+            folder,
+            _temporary,
+        })
+    }
+
+    /// A clang command for `target`, with its headers.
+    pub fn clang(&self, target: &Target) -> Command {
+        let mut command = Command::new(&self.clang);
+        command.arg(format!("--target={}", target.triple()));
+        command.args(["-Qunused-arguments", "-fno-crash-diagnostics"]);
+        let own_headers = if *target == Target::Host {
+            "host"
+        } else {
+            "gpu"
+        };
+        for headers in [own_headers, "include"] {
+            command.arg("-isystem").arg(self.folder.join(headers));
+        }
+        match target {
+            Target::Host => command.arg("-fPIC"),
+            Target::Nvidia { name, ptx_version } => command.args([
+                format!("-march={name}"),
+                format!("--cuda-feature=+ptx{ptx_version}"),
+            ]),
+            Target::Amd(id) => command.arg(format!("-mcpu={id}")),
+        };
+        if *target != Target::Host {
+            command.args(["-nogpulib", "-nostdlibinc", "-fno-threadsafe-statics"]);
+        }
+        command
+    }
+
+    /// The option that makes clang link with lld.
+    pub fn linker(&self) -> Result<OsString> {
+        let mut option = OsString::from("--ld-path=");
+        option.push(find("ld.lld-22", "lld-22")?);
+        Ok(option)
+    }
+
+    /// Fails unless clang has its AddressSanitizer library.
+    pub fn require_sanitizer(&self) -> Result<()> {
+        let (tool, package) = ("libclang_rt.asan_static-x86_64.a", "libclang-rt-22-dev");
+        let answer = Command::new(&self.clang)
+            .arg(format!("-print-file-name={tool}"))
+            .output();
+        // For a file that it lacks, clang prints the bare name.
+        match answer.map_err(Error::in_file(&self.clang))?.stdout.first() {
+            Some(b'/') => Ok(()),
+            _ => Err(Error::MissingTool { tool, package }),
+        }
+    }
+
+    /// Writes a file into the work folder.
+    pub fn write(&self, name: &str, contents: &[u8]) -> Result<PathBuf> {
+        let path = self.folder.join(name);
+        fs::write(&path, contents).map_err(Error::in_file(&path))?;
+        Ok(path)
+    }
+
+    /// Runs a clang command, whose messages go to the user, and reads its output.
+    pub fn run(&self, mut command: Command, output: &str, doing: &str) -> Result<Vec<u8>> {
+        let path = self.folder.join(output);
+        let status = command.arg("-o").arg(&path).status();
+        if !status.map_err(Error::in_file(&self.clang))?.success() {
+            return Err(Error::Compile(format!("{doing} failed")));
+        }
+        fs::read(&path).map_err(Error::in_file(&path))
+    }
+
+    /// Completes a clang command to give the unoptimized IR of `source`.
+    pub fn read_source(&self, mut command: Command, source: &Path) -> Result<Module> {
+        command.args(["-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes"]);
+        command.arg(as_operand(source));
+        let bitcode = self.run(
+            command,
+            "source.bc",
+            &format!("compiling {}", source.display()),
+        )?;
+        Module::parse(&bitcode).map_err(Error::Compile)
+    }
+}
+
+/// clang would take a leading `-` for an option and `@` for a file of them.
+fn as_operand(path: &Path) -> PathBuf {
+    match path.as_os_str().as_encoded_bytes().first() {
+        Some(b'-' | b'@') => Path::new(".").join(path),
+        _ => path.to_owned(),
+    }
+}
