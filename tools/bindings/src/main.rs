@@ -3,6 +3,7 @@
 //! Usage: `offload-bindings [--check] [FILTER]`, where `FILTER` is a part of an output's path.
 
 mod c_api;
+mod cuda;
 mod opencl;
 mod plugin_abi;
 
@@ -17,7 +18,7 @@ struct Output {
     configure: fn(bindgen::Builder, &Path) -> Result<bindgen::Builder>,
 }
 
-const OUTPUTS: &[&[Output]] = &[opencl::OUTPUTS, c_api::OUTPUTS, plugin_abi::OUTPUTS];
+const OUTPUTS: &[&[Output]] = &[cuda::OUTPUTS, opencl::OUTPUTS, c_api::OUTPUTS, plugin_abi::OUTPUTS];
 
 fn generate(output: &Output, root: &Path) -> Result<String> {
     let common = bindgen::builder()

@@ -3,7 +3,9 @@
  * A CUDA kernel has no hidden argument, so it finds its launch's state in two
  * places:
  *  - The driver gives each cooperative launch a workspace of its own, whose
- *    address is in %envreg1 and %envreg2. They are zero in any other launch.
+ *    address is in %envreg1 and %envreg2. They are zero in any other launch,
+ *    provided that cooperative launches reach a stream as graph nodes, which is
+ *    how the runtime submits them.
  *  - The variable `__olx_launch_state` describes a multi-grid launch. The
  *    runtime sets it before such a launch and clears it afterwards, and lets no
  *    other cooperative launch of the program run in between. Ordinary launches

@@ -1,0 +1,100 @@
+//! Primary contexts, which the process may share with other users of CUDA.
+
+use super::checked::call;
+use super::raw::*;
+use super::{Device, DriverResult, Handle, log_release};
+use std::ptr;
+use std::sync::Arc;
+
+/// The first driver seen to record and wait on a stream or event with no context current.
+const FINDS_CONTEXT_IN_HANDLE: u32 = 13000;
+
+/// A reference to a device's primary context.
+#[derive(Clone, Debug)]
+pub(crate) struct Context(Arc<Retained>);
+
+#[derive(Debug)]
+struct Retained {
+    handle: Handle<CUctx_st>,
+    device: Device,
+}
+
+impl Drop for Retained {
+    fn drop(&mut self) {
+        // SAFETY: this gives up the one reference that `retain` took.
+        log_release(unsafe { call!(cuDevicePrimaryCtxRelease_v2(self.device.handle)) });
+    }
+}
+
+impl Context {
+    pub(crate) fn retain(device: Device) -> DriverResult<Self> {
+        let mut handle = ptr::null_mut();
+        // SAFETY: the output is writable.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut handle, device.handle)) }?;
+        let handle = Handle(handle);
+        Ok(Self(Arc::new(Retained { handle, device })))
+    }
+
+    pub(crate) fn device(&self) -> Device {
+        self.0.device
+    }
+
+    pub(super) fn raw(&self) -> CUcontext {
+        self.0.handle.0
+    }
+
+    /// Runs `body` with this context current, then gives the thread its own back. That costs
+    /// about 1% of a launch, and keeps other CUDA code in the process on the device it chose.
+    #[inline]
+    pub(super) fn with<T>(&self, body: impl FnOnce() -> DriverResult<T>) -> DriverResult<T> {
+        let mut current = ptr::null_mut();
+        // SAFETY: the output is writable.
+        unsafe { call!(cuCtxGetCurrent(&mut current)) }?;
+        if current == self.raw() {
+            return body();
+        }
+        // SAFETY: the context is retained.
+        unsafe { call!(cuCtxPushCurrent_v2(self.raw())) }?;
+        let result = body();
+        // SAFETY: the output is writable, and the top of the thread's stack is ours.
+        log_release(unsafe { call!(cuCtxPopCurrent_v2(&mut current)) });
+        result
+    }
+
+    /// As [`with`](Self::with), for the calls that only record or wait on a stream or event.
+    /// Those are so short that switching would show.
+    #[inline]
+    pub(super) fn with_handle<T>(&self, body: impl FnOnce() -> DriverResult<T>) -> DriverResult<T> {
+        if self.0.device.driver_version >= FINDS_CONTEXT_IN_HANDLE {
+            body()
+        } else {
+            self.with(body)
+        }
+    }
+
+    /// Runs a call that releases an object, even if the context cannot be made current.
+    pub(super) fn release(&self, release: impl Fn() -> DriverResult) -> DriverResult {
+        self.with(|| Ok(release())).unwrap_or_else(|_| release())
+    }
+
+    pub(crate) fn limit(&self, limit: CUlimit) -> DriverResult<usize> {
+        let mut value = 0;
+        // SAFETY: the output is writable.
+        self.with(|| unsafe { call!(cuCtxGetLimit(&mut value, limit)) })?;
+        Ok(value)
+    }
+
+    /// May wait for all queued work.
+    pub(crate) fn set_limit(&self, limit: CUlimit, value: usize) -> DriverResult {
+        // SAFETY: the call takes only values.
+        self.with(|| unsafe { call!(cuCtxSetLimit(limit, value)) })
+    }
+
+    pub(crate) fn enable_peer_access(&self, peer: &Self) -> DriverResult {
+        // SAFETY: both contexts are retained.
+        match self.with(|| unsafe { call!(cuCtxEnablePeerAccess(peer.raw(), 0)) }) {
+            Err(error) if error.code() == CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED => Ok(()),
+            other => other,
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! NVIDIA GPUs for the offload runtime, on the CUDA driver API.
+//!
+//! The driver is loaded at run time, so neither building nor running needs a toolkit. [`driver`]
+//! wraps it, [`image`] inspects images before the driver sees them, and the private modules
+//! implement [`CudaPlugin`] on those two.
+
+mod allocations;
+mod cooperative;
+mod copy;
+pub mod driver;
+mod events;
+mod faults;
+mod fill;
+mod gpu;
+pub mod image;
+mod info;
+mod kernel;
+mod plugin;
+mod program;
+mod queue;
+mod recording;
+mod session;
+mod settings;
+mod structors;
+
+pub use plugin::CudaPlugin;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No lock here guards a state that a panic could leave half changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,87 @@
+//! Loaded programs and their symbols.
+
+use crate::cooperative::{STATE_NAME, StateVariable};
+use crate::driver::Module;
+use crate::image::{Code, Contents};
+use crate::kernel::Kernel;
+use crate::queue::Queue;
+use crate::session::Session;
+use crate::structors::Structors;
+use offload_plugin_sdk::{Error, ErrorCode, KernelInfo, Result, SymbolKind, Variable};
+use std::ffi::{CStr, CString};
+use std::sync::Arc;
+
+/// A loaded image.
+pub struct Program {
+    module: Module,
+    contents: Contents,
+    state: Option<StateVariable>,
+    /// Made ready at load, so that unloading allocates no device memory.
+    destructors: Option<Structors>,
+    session: Arc<Session>,
+}
+
+impl Program {
+    pub(crate) fn load(session: &Arc<Session>, code: &Code) -> Result<Self> {
+        let module = Module::load(&session.context, code)?;
+        let contents = code.contents().clone();
+        if contents.may_recurse {
+            session.make_room_for_recursion()?;
+        }
+        let queue = Queue::new(session)?;
+        let state = StateVariable::find(&module, &queue)?;
+        let destructors = Structors::prepare(&module, &contents.variables, "fini", &queue)?;
+        if let Some(constructors) = Structors::prepare(&module, &contents.variables, "init", &queue)?
+        {
+            constructors.run(&queue)?;
+        }
+        Ok(Self {
+            module,
+            contents,
+            state,
+            destructors,
+            session: Arc::clone(session),
+        })
+    }
+
+    pub(crate) fn unload(self) -> Result<()> {
+        match &self.destructors {
+            Some(destructors) => destructors.run(&Queue::new(&self.session)?),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn kernel(&self, name: &CStr) -> Result<(Kernel, KernelInfo)> {
+        let function = self.module.function(name)?;
+        let function = function.ok_or_else(|| not_found("kernel", name))?;
+        let name = name.to_string_lossy().into();
+        Ok(Kernel::new(&self.session, function, name, self.state)?)
+    }
+
+    pub(crate) fn variable(&self, name: &CStr) -> Result<Variable> {
+        let variable = self.module.variable(name)?;
+        let (address, size) = variable.ok_or_else(|| not_found("variable", name))?;
+        let address = address as *mut u8;
+        Ok(Variable { address, size })
+    }
+
+    pub(crate) fn symbols(&self, kind: SymbolKind) -> Result<Vec<String>> {
+        if kind == SymbolKind::Kernel {
+            return Ok(self.contents.kernels.clone());
+        }
+        // The driver's compiler drops a private variable that nothing uses.
+        let mut present = Vec::new();
+        for name in &self.contents.variables {
+            let symbol = CString::new(name.as_str()).unwrap_or_default();
+            if *symbol != *STATE_NAME && self.module.variable(&symbol)?.is_some() {
+                present.push(name.clone());
+            }
+        }
+        Ok(present)
+    }
+}
+
+fn not_found(kind: &str, name: &CStr) -> Error {
+    let message = format!("the program has no {kind} '{}'", name.to_string_lossy());
+    Error::new(ErrorCode::NotFound, message)
+}

@@ -1,0 +1,108 @@
+//! Lists and prepared launches, both as graphs.
+//!
+//! The graphs are built node by node. Capturing a stream would take less code, but would break
+//! whenever another thread of the process synchronized the device meanwhile.
+
+use crate::cooperative::StateUse;
+use crate::driver::{Address, DriverResult, Executable, Graph};
+use crate::fill::FillKernels;
+use crate::kernel::{Kernel, driver_launch, state_use};
+use crate::queue::Queue;
+use crate::session::Session;
+use crate::{copy, lock};
+use offload_plugin_sdk::{Command, Error, Launch, MemoryKind, Place, Result};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+/// Commands that one driver call submits.
+pub struct Recording {
+    graph: Mutex<Executable>,
+    state_use: StateUse,
+    kernels: BTreeSet<Arc<str>>,
+}
+
+struct Recorder<'session> {
+    session: &'session Session,
+    graph: Graph,
+    state_use: StateUse,
+    kernels: BTreeSet<Arc<str>>,
+}
+
+impl Recorder<'_> {
+    /// # Safety
+    /// The range is valid whenever the recording is submitted.
+    unsafe fn fill(&mut self, start: Address, size: usize, pattern: &[u8]) -> DriverResult {
+        self.session.fill.plan(start, size, pattern, |launch| {
+            // SAFETY: the planned launches write only the caller's range.
+            unsafe { self.graph.add_kernel(launch, false) }.map(drop)
+        })
+    }
+
+    fn launch(&mut self, launch: &Launch<Kernel>) -> DriverResult {
+        let kernel = launch.kernel();
+        let usage = state_use(launch);
+        self.state_use = self.state_use.max(usage);
+        self.kernels.insert(Arc::clone(&kernel.name));
+        let state = kernel.state.zip(launch.multi_grid());
+        let cooperative = launch.is_cooperative() || usage == StateUse::Writes;
+        // SAFETY: the core has checked the launch, and keeps the program, which holds the state
+        // variable, loaded for as long as the recording.
+        unsafe {
+            if let Some((state, grid)) = state {
+                self.fill(state.address, state.size, &state.value(grid))?;
+            }
+            self.graph.add_kernel(&driver_launch(launch), cooperative)?;
+            state.map_or(Ok(()), |(it, _)| self.fill(it.address, it.size, &[0]))
+        }
+    }
+
+    fn command(&mut self, device: u32, command: &Command<Kernel>) -> Result<()> {
+        let foreign = |place: Place| place.kind == MemoryKind::Device && place.device != device;
+        let added = match *command {
+            Command::Launch(ref launch) => self.launch(launch),
+            Command::Copy(copy) if foreign(copy.source()) || foreign(copy.destination()) => {
+                return Err(Error::declined());
+            }
+            Command::Copy(copy) => {
+                let row = copy::first_slice(copy).ok_or_else(Error::declined)?;
+                // SAFETY: the core checks a list's memory before each replay.
+                unsafe { self.graph.add_copy(&row) }
+            }
+            Command::Fill(fill) => {
+                FillKernels::accept(fill.pattern())?;
+                let start = fill.destination().address as Address;
+                // SAFETY: the core checks a list's memory before each replay.
+                unsafe { self.fill(start, fill.size(), fill.pattern()) }
+            }
+        };
+        self.session.faults.explain(added)
+    }
+}
+
+impl Recording {
+    pub(crate) fn new(session: &Session, device: u32, commands: &[Command<Kernel>]) -> Result<Self> {
+        let mut recorder = Recorder {
+            session,
+            graph: session.faults.explain(Graph::new(&session.context))?,
+            state_use: StateUse::Nothing,
+            kernels: BTreeSet::new(),
+        };
+        for command in commands {
+            recorder.command(device, command)?;
+        }
+        Ok(Self {
+            graph: Mutex::new(session.faults.explain(recorder.graph.instantiate())?),
+            state_use: recorder.state_use,
+            kernels: recorder.kernels,
+        })
+    }
+
+    pub(crate) fn submit(&self, queue: &Queue) -> Result<()> {
+        let (session, stream) = (&queue.session, &queue.stream);
+        let launch = || lock(&self.graph).launch(stream);
+        let order = &session.state_order;
+        queue.explain(order.submit(&session.context, stream, self.state_use, launch))?;
+        self.kernels.iter().for_each(|it| queue.history.note(it));
+        Ok(())
+    }
+}
