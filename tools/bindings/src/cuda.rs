@@ -61,9 +61,11 @@ pub(crate) const OUTPUTS: &[Output] = &[
             let builder = headers(builder, root)?
                 .raw_line("use super::{constants::*, types::*};")
                 .allowlist_recursively(false);
-            Ok(ENTRY_POINTS.split_whitespace().fold(builder, |builder, name| {
-                builder.allowlist_type(format!("PFN_cu{name}"))
-            }))
+            Ok(ENTRY_POINTS
+                .split_whitespace()
+                .fold(builder, |builder, name| {
+                    builder.allowlist_type(format!("PFN_cu{name}"))
+                }))
         },
     },
 ];

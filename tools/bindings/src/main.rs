@@ -4,6 +4,7 @@
 
 mod c_api;
 mod cuda;
+mod hsa;
 mod opencl;
 mod plugin_abi;
 
@@ -18,7 +19,13 @@ struct Output {
     configure: fn(bindgen::Builder, &Path) -> Result<bindgen::Builder>,
 }
 
-const OUTPUTS: &[&[Output]] = &[cuda::OUTPUTS, opencl::OUTPUTS, c_api::OUTPUTS, plugin_abi::OUTPUTS];
+const OUTPUTS: &[&[Output]] = &[
+    cuda::OUTPUTS,
+    opencl::OUTPUTS,
+    c_api::OUTPUTS,
+    plugin_abi::OUTPUTS,
+    hsa::OUTPUTS,
+];
 
 fn generate(output: &Output, root: &Path) -> Result<String> {
     let common = bindgen::builder()

@@ -1,0 +1,3 @@
+//! The AMDGPU plugin as a loadable library.
+
+offload_plugin_sdk::export_plugin!(offload_amdgpu_plugin::AmdgpuPlugin);

@@ -1,0 +1,66 @@
+//! AMDGPU code objects, versions 4 to 6.
+//!
+//! Everything here is a pure function of untrusted bytes: it never panics, and what it accepts is
+//! safe to give to the runtime's loader. Machine code cannot be checked.
+//!
+//! ```
+//! use offload_amdgpu_plugin::code_object::CodeObject;
+//!
+//! assert!(CodeObject::parse(b"not a code object").is_err());
+//! ```
+
+mod elf;
+mod kernel;
+mod metadata;
+mod processors;
+mod target;
+
+pub use kernel::{Hidden, KernelKind, KernelLayout, MAX_ARGUMENT_BYTES, Resources};
+pub use processors::{Processor, UnitShape};
+pub use target::{DeviceTarget, Feature, ImageTarget};
+
+use offload_plugin_sdk::{Error, ErrorCode, Result};
+use std::collections::BTreeMap;
+
+/// What a valid code object holds.
+#[derive(Clone, Debug)]
+pub struct CodeObject {
+    /// What it was compiled for.
+    pub target: ImageTarget,
+    /// Its kernels, by name.
+    pub kernels: BTreeMap<String, KernelLayout>,
+    /// The sizes of its global variables, by name.
+    pub variables: BTreeMap<String, u64>,
+}
+
+impl CodeObject {
+    /// Checks and reads a file, or fails with `InvalidBinary` and the cause.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let target = ImageTarget::of(bytes)?;
+        let contents = elf::read(bytes).map_err(corrupt)?;
+        let mut kernels = BTreeMap::new();
+        for note in contents.metadata {
+            for kernel in metadata::parse(note).map_err(corrupt)? {
+                let name = kernel.name.clone();
+                let layout = (contents.descriptors.get(kernel.symbol.as_str()))
+                    .ok_or_else(|| format!("it has no descriptor `{}`", kernel.symbol))
+                    .and_then(|descriptor| KernelLayout::new(kernel, descriptor, &target))
+                    .map_err(|cause| corrupt(format!("kernel `{name}`: {cause}")))?;
+                kernels.insert(name, layout);
+            }
+        }
+        Ok(Self {
+            target,
+            kernels,
+            variables: contents.variables,
+        })
+    }
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidBinary, message)
+}
+
+fn corrupt(cause: impl std::fmt::Display) -> Error {
+    invalid(format!("the AMDGPU code object cannot be used: {cause}"))
+}

@@ -1,0 +1,28 @@
+//! AMD GPUs, directly on the HSA runtime (ROCr), which is loaded at run time.
+//!
+//! From the bottom up: `hsa` makes the driver's calls safe; [`code_object`] and [`occupancy`] are
+//! pure functions; `submit` turns work into AQL packets; `plugin` fills the core's slots.
+
+mod builtins;
+pub mod code_object;
+mod device;
+mod device_info;
+mod fault;
+mod hsa;
+mod kernel;
+mod kernel_abi;
+mod memory;
+pub mod occupancy;
+mod plugin;
+mod program;
+mod settings;
+mod submit;
+
+pub use plugin::AmdgpuPlugin;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic under a lock has already come back as an error; later calls should not add more.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

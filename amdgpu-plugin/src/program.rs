@@ -1,0 +1,112 @@
+//! A code object loaded on a device.
+
+use crate::code_object::{CodeObject, KernelKind};
+use crate::device::Device;
+use crate::hsa::Executable;
+use crate::kernel::{Kernel, Shape};
+use crate::submit::{Queue, UserWork};
+use offload_plugin_sdk::{Error, ErrorCode, Result, SymbolKind, Variable};
+use std::sync::{Arc, Mutex};
+
+/// Checks an image for a device and loads it.
+pub fn load_executable(device: &Device, image: &[u8]) -> Result<(CodeObject, Executable)> {
+    let object = CodeObject::parse(image)?;
+    device.target.rank(&object.target)?;
+    let mut image = image.to_vec();
+    device.target.relabel(&mut image);
+    Ok((object, Executable::load(&device.agent, &image)?))
+}
+
+/// A loaded image whose constructors have run.
+pub struct Program {
+    object: CodeObject,
+    executable: Executable,
+    /// The kernel objects that errors can name.
+    named: Mutex<Vec<u64>>,
+    device: Arc<Device>,
+}
+
+impl Program {
+    pub(crate) fn load(device: &Arc<Device>, image: &[u8]) -> Result<Self> {
+        let (object, executable) = load_executable(device, image)?;
+        let program = Self {
+            object,
+            executable,
+            named: Default::default(),
+            device: Arc::clone(device),
+        };
+        program.run_all(KernelKind::Init)?;
+        Ok(program)
+    }
+
+    /// On a lost device nothing can run, and the loss has been reported already.
+    pub(crate) fn unload(self) -> Result<()> {
+        match self.device.health.check() {
+            Ok(()) => self.run_all(KernelKind::Fini),
+            Err(_) => Ok(()),
+        }
+    }
+
+    fn run_all(&self, kind: KernelKind) -> Result<()> {
+        for (name, _) in self.object.kernels.iter().filter(|(_, it)| it.kind == kind) {
+            let (kernel, queue) = (self.kernel(name)?, Queue::new(&self.device)?);
+            queue.run_to_end(&UserWork::new(
+                &kernel,
+                Shape::linear(1, 1),
+                std::iter::empty(),
+            ))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn kernel(&self, name: &str) -> Result<Kernel> {
+        let layout = self
+            .object
+            .kernels
+            .get(name)
+            .ok_or_else(|| not_found("kernel", name))?;
+        let kernel = Kernel::new(&self.device, &self.executable, layout)?;
+        self.device
+            .health
+            .remember_kernel(kernel.object, name, &layout.services);
+        crate::lock(&self.named).push(kernel.object);
+        Ok(kernel)
+    }
+
+    pub(crate) fn variable(&self, name: &str) -> Result<Variable> {
+        let size = self
+            .object
+            .variables
+            .get(name)
+            .ok_or_else(|| not_found("variable", name))?;
+        Ok(Variable {
+            address: self.executable.variable_address(name)? as *mut u8,
+            size: *size as usize,
+        })
+    }
+
+    pub(crate) fn symbols(&self, kind: SymbolKind) -> Vec<String> {
+        match kind {
+            SymbolKind::Variable => self.object.variables.keys().cloned().collect(),
+            SymbolKind::Kernel => (self.object.kernels.iter())
+                .filter(|(_, kernel)| kernel.kind == KernelKind::Normal)
+                .map(|(name, _)| name.clone())
+                .collect(),
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        for &object in crate::lock(&self.named).iter() {
+            self.device.health.forget_kernel(object);
+        }
+    }
+}
+
+fn not_found(what: &str, name: &str) -> Error {
+    Error::new(
+        ErrorCode::NotFound,
+        format!("the image has no {what} `{name}`"),
+    )
+}

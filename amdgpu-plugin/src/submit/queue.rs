@@ -1,0 +1,196 @@
+//! An in-order queue, whose work moves between a ring, the copy engines and the cooperative queue.
+
+use super::ring::Writer;
+use super::{CopyPlan, Event, Grid, Marker, MultiGrids, Work};
+use crate::device::Device;
+use crate::hsa::Packet;
+use crate::kernel::Surroundings;
+use crate::lock;
+use offload_plugin_sdk::Result;
+use std::sync::{Arc, Mutex};
+
+/// Where a queue's latest work is.
+enum Tail {
+    /// All of it has finished.
+    Idle,
+    /// On that ring, with no marker after it.
+    Open(usize),
+    /// The marker follows it: on that ring, or else on a copy engine or the cooperative queue.
+    Marked(Marker, Option<usize>),
+}
+
+/// It owns nothing of the driver's, and uses a ring only while it has work there.
+pub struct Queue {
+    device: Arc<Device>,
+    /// The core serializes submissions, but syncs and queries run beside them.
+    tail: Mutex<Tail>,
+}
+
+impl Queue {
+    pub(crate) fn new(device: &Arc<Device>) -> Result<Self> {
+        // With one ring in place, submitting never depends on making another.
+        device.ring(0)?;
+        Ok(Self {
+            device: Arc::clone(device),
+            tail: Mutex::new(Tail::Idle),
+        })
+    }
+
+    pub(crate) fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    /// Submits one dispatch, with its arguments in the ring's memory.
+    #[inline]
+    pub(crate) fn dispatch(&self, work: &impl Work) -> Result<()> {
+        let mut tail = lock(&self.tail);
+        let (mut writer, _) = self.writer(&mut tail)?;
+        let surroundings = Surroundings {
+            queue: writer.queue_address(),
+            grid_state: 0,
+        };
+        let (size, alignment) = work.layout();
+        let packet = work.write(writer.arguments(size, alignment)?, surroundings);
+        // SAFETY: the arguments are the ring's, and the core keeps the program and the memory.
+        unsafe { writer.submit(&[packet]) }
+    }
+
+    /// Runs one dispatch and waits for it. After a failure, nothing of it is still running.
+    pub(crate) fn run_to_end(&self, work: &impl Work) -> Result<()> {
+        let marker = self.device.markers.take()?;
+        let run = || {
+            self.dispatch(work)?;
+            self.mark(&mut lock(&self.tail), marker)?.wait(&self.device)
+        };
+        run().or_else(|error| self.device.health.check().and(Err(error)))
+    }
+
+    /// Submits packets that were made earlier.
+    ///
+    /// # Safety
+    /// What they refer to lives until they have ended.
+    pub(crate) unsafe fn replay(&self, packets: &[Packet]) -> Result<()> {
+        let mut tail = lock(&self.tail);
+        // SAFETY: the caller's promise.
+        unsafe { self.writer(&mut tail)?.0.submit(packets) }
+    }
+
+    pub(crate) fn copy(&self, plan: &CopyPlan, launches: &MultiGrids) -> Result<()> {
+        let (device, mut tail) = (&self.device, lock(&self.tail));
+        let after = self.end(&mut tail, || device.markers.take())?;
+        if plan.is_peer {
+            launches.allow_tie()?;
+        }
+        *tail = Tail::Marked(device.copies.start(device, plan, after)?, None);
+        Ok(())
+    }
+
+    /// The queue's ring does not wait for the grid until the queue submits to it again.
+    pub(crate) fn run_grid(&self, grid: &Grid, [before, done]: [Marker; 2]) -> Result<()> {
+        let mut tail = lock(&self.tail);
+        let after = self.end(&mut tail, || Ok(before))?;
+        grid.submit(&self.device, after.as_ref(), &done)?;
+        *tail = Tail::Marked(done, None);
+        Ok(())
+    }
+
+    pub(crate) fn record(&self, timed: bool) -> Result<Event> {
+        let (device, mut tail) = (&self.device, lock(&self.tail));
+        device.health.admit()?;
+        let marker = match timed {
+            true => Some(self.mark(&mut tail, device.markers.take()?)?),
+            false => self.end(&mut tail, || device.markers.take())?,
+        };
+        Ok(Event::new(device, marker))
+    }
+
+    pub(crate) fn wait_for(&self, event: &Event, launches: &MultiGrids) -> Result<()> {
+        let Some(marker) = event.pending() else {
+            return self.device.health.admit();
+        };
+        if !Arc::ptr_eq(event.device(), &self.device) {
+            launches.allow_tie()?;
+        }
+        let mut tail = lock(&self.tail);
+        match &*tail {
+            Tail::Marked(last, _) if last.is(marker) => Ok(()),
+            _ => self.writer(&mut tail)?.0.wait_for(marker),
+        }
+    }
+
+    pub(crate) fn sync(&self) -> Result<()> {
+        let device = &self.device;
+        let end = self.end(&mut lock(&self.tail), || device.markers.take());
+        let waited = end.and_then(|end| end.map_or(Ok(()), |marker| marker.wait(device)));
+        device.health.check().and(waited)
+    }
+
+    /// Nothing shows when a dispatch has ended, so the first query after one only adds a marker.
+    pub(crate) fn query(&self) -> Result<bool> {
+        let device = &self.device;
+        let is_healthy = device.health.poll()?;
+        let Some(mut tail) = device.health.lock_unless_stalled(&self.tail) else {
+            return Ok(false);
+        };
+        if let Tail::Open(ring) = *tail
+            && let Some(mut writer) = device.ring(ring)?.writer_with_room()
+            && let Ok(marker) = device.markers.take()
+        {
+            writer.mark(&marker)?;
+            *tail = Tail::Marked(marker, Some(ring));
+        }
+        match &*tail {
+            Tail::Idle => Ok(is_healthy),
+            Tail::Open(_) => Ok(false),
+            Tail::Marked(marker, _) => Ok(marker.poll(device)? && is_healthy),
+        }
+    }
+
+    /// The ring for the next packet and its number, behind all earlier work.
+    #[inline]
+    fn writer(&self, tail: &mut Tail) -> Result<(Writer<'_>, usize)> {
+        match *tail {
+            Tail::Open(ring) => Ok((self.device.ring(ring)?.writer()?, ring)),
+            _ => self.reopen(tail),
+        }
+    }
+
+    fn reopen(&self, tail: &mut Tail) -> Result<(Writer<'_>, usize)> {
+        let (ring, after) = match &*tail {
+            Tail::Marked(marker, _) if marker.is_complete() => (None, None),
+            Tail::Marked(marker, None) => (None, Some(marker)),
+            Tail::Marked(_, Some(ring)) | Tail::Open(ring) => (Some(*ring), None),
+            Tail::Idle => (None, None),
+        };
+        let ring = ring.unwrap_or_else(|| self.device.claim_ring());
+        let mut writer = self.device.ring(ring)?.writer()?;
+        if let Some(marker) = after {
+            writer.wait_for(marker)?;
+        }
+        *tail = Tail::Open(ring);
+        Ok((writer, ring))
+    }
+
+    fn mark(&self, tail: &mut Tail, marker: Marker) -> Result<Marker> {
+        let (mut writer, ring) = self.writer(tail)?;
+        writer.mark(&marker)?;
+        *tail = Tail::Marked(marker.clone(), Some(ring));
+        Ok(marker)
+    }
+
+    /// A marker that follows all work so far, or `None` if that has finished.
+    fn end(
+        &self,
+        tail: &mut Tail,
+        fresh: impl FnOnce() -> Result<Marker>,
+    ) -> Result<Option<Marker>> {
+        match tail {
+            Tail::Open(_) => self.mark(tail, fresh()?).map(Some),
+            Tail::Marked(marker, _) if !marker.is_complete() => Ok(Some(marker.clone())),
+            _ => {
+                *tail = Tail::Idle;
+                Ok(None)
+            }
+        }
+    }
+}
