@@ -416,7 +416,9 @@ typedef struct olp_plugin_t {
   olp_status_t (*GetDeviceInfo)(olp_instance_t *Instance, uint32_t Device,
                                 olp_device_info_t *Info);
   /** Allocates `Size` bytes, not 0. `Alignment` is a power of two, at least 16.
-   * Answer `UNSUPPORTED` for a kind or an alignment that cannot be given. */
+   * Answer `UNSUPPORTED` for a kind or an alignment that cannot be given. The
+   * core tells blocks apart by address, so no other memory of the process may
+   * have these addresses. */
   olp_status_t (*Allocate)(olp_instance_t *Instance, uint32_t Device,
                            olp_memory_kind_t Kind, size_t Size,
                            size_t Alignment, void **Address);

@@ -509,7 +509,7 @@ pub struct olp_plugin_t {
             Info: *mut olp_device_info_t,
         ) -> olp_status_t,
     >,
-    #[doc = " Allocates `Size` bytes, not 0. `Alignment` is a power of two, at least 16.\n Answer `UNSUPPORTED` for a kind or an alignment that cannot be given."]
+    #[doc = " Allocates `Size` bytes, not 0. `Alignment` is a power of two, at least 16.\n Answer `UNSUPPORTED` for a kind or an alignment that cannot be given. The\n core tells blocks apart by address, so no other memory of the process may\n have these addresses."]
     pub Allocate: ::core::option::Option<
         unsafe extern "C" fn(
             Instance: *mut olp_instance_t,

@@ -1,0 +1,155 @@
+//! Devices.
+
+mod info;
+mod state;
+
+pub use info::{DeviceInfo, DeviceType, Features};
+pub(crate) use state::DeviceState;
+
+use crate::memory::ALLOCATION_ALIGNMENT;
+use crate::{
+    Buffer, MemoryKind, Platform, Pod, Program, Queue, Recorder, Result, Runtime, check_not_forked,
+    program,
+};
+use std::fmt::Display as _;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+/// An accelerator, or the CPU. Its methods use the runtime's default context.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) state: Arc<DeviceState>,
+    // Handles declare the runtime last, so that it is dropped after what it must wait for.
+    runtime: Runtime,
+}
+
+impl Device {
+    pub(crate) fn new(runtime: Runtime, state: Arc<DeviceState>) -> Self {
+        Self { state, runtime }
+    }
+
+    /// The runtime that found it.
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    /// Its platform.
+    pub fn platform(&self) -> Platform {
+        Platform::new(self.runtime.clone(), self.state.platform)
+    }
+
+    /// Its position among its platform's devices.
+    pub fn ordinal(&self) -> usize {
+        self.state.ordinal as usize
+    }
+
+    /// What its plugin says of it.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.state.info
+    }
+
+    /// Makes it the calling thread's [current device](Runtime::current_device).
+    pub fn make_current(&self) {
+        self.runtime
+            .choose_device(self.state.platform, self.ordinal());
+    }
+
+    /// Waits for the work of all its queues, dropped ones included, and reports the first failure.
+    pub fn sync(&self) -> Result<()> {
+        check_not_forked()?;
+        let queues = self.state.services.tracker.queues_of(self.state.id);
+        let results: Vec<Result<()>> = queues.iter().map(|queue| queue.sync()).collect();
+        results.into_iter().collect()
+    }
+
+    /// Creates an in-order queue.
+    pub fn create_queue(&self) -> Result<Queue> {
+        self.runtime.default_context().create_queue(self)
+    }
+
+    /// Loads an image, or the best match in a container, and runs its constructors.
+    pub fn load_program(&self, image: &[u8]) -> Result<Program> {
+        Program::load(self, image)
+    }
+
+    /// Tells why [`load_program`](Self::load_program) would refuse an image, without loading it.
+    pub fn check_image(&self, image: &[u8]) -> Result<()> {
+        program::check_image(&self.state, image)
+    }
+
+    /// Starts recording a [`CommandList`](crate::CommandList).
+    pub fn record(&self) -> Recorder {
+        Recorder::new(self.clone())
+    }
+
+    /// Allocates `length` zeroed elements of its own memory.
+    pub fn buffer<T: Pod>(&self, length: usize) -> Result<Buffer<T>> {
+        self.buffer_in(MemoryKind::Device, length)
+    }
+
+    /// Allocates `length` zeroed elements of one kind of memory.
+    pub fn buffer_in<T: Pod>(&self, kind: MemoryKind, length: usize) -> Result<Buffer<T>> {
+        self.runtime.default_context().buffer(self, kind, length)
+    }
+
+    /// Allocates its own memory and copies `values` into it.
+    pub fn buffer_from<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let context = self.runtime.default_context();
+        let buffer = Buffer::uninitialized(&context, self, MemoryKind::Device, values.len())?;
+        buffer.store(values)?;
+        Ok(buffer)
+    }
+
+    /// Allocates raw bytes, to be released with [`Context::free`](crate::Context::free).
+    pub fn allocate(&self, kind: MemoryKind, size: usize) -> Result<NonNull<u8>> {
+        self.runtime
+            .default_context()
+            .allocate(self, kind, size, ALLOCATION_ALIGNMENT)
+    }
+
+    /// Pins host memory for the devices of its platform, and gives the address that they use.
+    /// A range inside a registered one adds a use to it.
+    ///
+    /// # Safety
+    /// The range must stay mapped until it is unregistered and the work that uses it is done.
+    pub unsafe fn register(&self, address: *mut u8, size: usize) -> Result<*mut u8> {
+        let registrations = &self.state.services.registrations;
+        Ok(registrations.add(&self.state, address as usize, size)? as *mut u8)
+    }
+
+    /// As [`register`](Self::register), but pins nothing new: a range that is not pinned yet
+    /// gives `None`.
+    pub fn register_if_pinned(&self, address: *mut u8, size: usize) -> Result<Option<*mut u8>> {
+        let registrations = &self.state.services.registrations;
+        let found = registrations.add_if_pinned(&self.state, address as usize, size)?;
+        Ok(found.map(|address| address as *mut u8))
+    }
+
+    /// Drops one use of the registered range that holds `address`; `NotFound` if there is none.
+    pub fn unregister(&self, address: *mut u8) -> Result<()> {
+        self.state
+            .services
+            .registrations
+            .remove(&self.state, address as usize)
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.state, &other.state)
+    }
+}
+
+impl Eq for Device {}
+
+impl std::fmt::Debug for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.state.fmt(f)
+    }
+}
+
+impl std::fmt::Display for Device {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.state.fmt(f)
+    }
+}

@@ -1,0 +1,362 @@
+//! Allocating and freeing, through the cache.
+//!
+//! A free marks its block and takes its fence under the same lock that a copy looks the block up
+//! under, after announcing itself to the tracker. So a copy that races with a free is either
+//! refused or covered by the fence.
+
+use super::blocks::{Block, Blocks};
+use super::cache::{self, Cache, Cached};
+use super::{ALLOCATION_ALIGNMENT, BlockView, Claim, MemoryKind, RELEASE_PATIENCE, Request, Usage};
+use crate::device::DeviceState;
+use crate::error::{ensure, error};
+use crate::locks::Lock;
+use crate::queue::Fence;
+use crate::services::Services;
+use crate::{ErrorCode, Result, check_not_forked, process};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, MutexGuard};
+
+pub(crate) struct Allocator {
+    state: Lock<State>,
+    cache_limit: usize,
+    /// Freed blocks in the reaper's hands. Read under the reaper's lock, which orders it.
+    deferred: AtomicUsize,
+}
+
+struct State {
+    blocks: Blocks,
+    cache: Cache,
+}
+
+/// Pinned memory for the core's own use. No work may use it when it is dropped.
+pub(crate) struct Scratch {
+    pub(crate) address: usize,
+    pub(crate) device: Arc<DeviceState>,
+}
+
+impl Scratch {
+    pub(crate) fn new(device: &Arc<DeviceState>, size: usize, alignment: usize) -> Result<Self> {
+        let request = Request {
+            kind: MemoryKind::Pinned,
+            size,
+            alignment,
+        };
+        let address = device.services.allocator.allocate(device, None, request)?;
+        Ok(Self {
+            address,
+            device: device.clone(),
+        })
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let allocator = &self.device.services.allocator;
+        allocator.retire(allocator.state.lock(), self.address, Fence::default());
+    }
+}
+
+impl Allocator {
+    pub(crate) fn new(cache_limit: usize) -> Self {
+        let state = State {
+            blocks: Blocks::default(),
+            cache: Cache::new(cache_limit),
+        };
+        Self {
+            state: Lock::new(state),
+            cache_limit,
+            deferred: AtomicUsize::new(0),
+        }
+    }
+
+    /// Host devices are left to `malloc`, which is a cache already and which checkers understand.
+    fn caches(&self, device: &DeviceState, size: usize) -> bool {
+        device.is_discrete() && cache::charge(cache::class_size(size)) <= self.cache_limit
+    }
+
+    /// `context` is `None` for the core's own blocks.
+    pub(crate) fn allocate(
+        &self,
+        device: &Arc<DeviceState>,
+        context: Option<u64>,
+        asked: Request,
+    ) -> Result<usize> {
+        let Request {
+            kind,
+            size,
+            alignment,
+        } = asked;
+        check_not_forked()?;
+        ensure!(
+            size > 0,
+            InvalidSize,
+            "the size is 0; it must be at least 1"
+        );
+        ensure!(
+            alignment.is_power_of_two(),
+            InvalidArgument,
+            "alignment {alignment} is not a power of two"
+        );
+        let largest = device
+            .info
+            .max_allocation_size
+            .filter(|_| kind == MemoryKind::Device);
+        let largest = largest.map_or(isize::MAX as usize, |largest| largest as usize);
+        ensure!(
+            size <= largest,
+            OutOfResources,
+            "{size} bytes are more than the largest allocation on {device}, {largest}"
+        );
+
+        let usage = context.map_or(Usage::Internal, Usage::User);
+        let mut request = Request {
+            alignment: alignment.max(ALLOCATION_ALIGNMENT),
+            ..asked
+        };
+        if self.caches(device, size) {
+            request.size = cache::class_size(size).min(largest);
+            if let Some(address) = self.reuse((device.id, request), size, usage) {
+                return Ok(address);
+            }
+        }
+        let address = device
+            .driver
+            .allocate(device.ordinal, request)
+            .or_else(|error| {
+                self.make_room(&device.services, error)?;
+                request.size = size;
+                device.driver.allocate(device.ordinal, request)
+            })?;
+        let blocks = &mut self.state.lock().blocks;
+        let serial = blocks.next_serial();
+        blocks.by_base.insert(
+            address,
+            Block {
+                device: device.clone(),
+                request,
+                size,
+                usage,
+                serial,
+            },
+        );
+        Ok(address)
+    }
+
+    fn reuse(&self, class: cache::Class, size: usize, usage: Usage) -> Option<usize> {
+        let mut state = self.state.lock();
+        let mut cached = state.cache.take(class)?;
+        if !cached.fence.is_known_passed() {
+            // Polling calls plugins, which must not happen under this lock.
+            drop(state);
+            let passed = cached.fence.poll();
+            state = self.state.lock();
+            if !passed {
+                state.cache.put_back(class, cached);
+                return None;
+            }
+        }
+        let serial = state.blocks.next_serial();
+        let block = state.blocks.by_base.get_mut(&cached.address)?;
+        (block.size, block.usage, block.serial) = (size, usage, serial);
+        Some(cached.address)
+    }
+
+    /// After a plugin ran out of memory, gives back all that was freed, so that the caller can
+    /// try again. Returns `error` if it is another one or there is nothing to give.
+    pub(crate) fn make_room(&self, services: &Services, error: crate::Error) -> Result<()> {
+        if error.code() != ErrorCode::OutOfResources
+            || (self.deferred.load(Relaxed) == 0) & (self.trim() == 0)
+        {
+            return Err(error);
+        }
+        let all_released = |_| self.deferred.load(Relaxed) == 0;
+        services
+            .reaper
+            .wait_until(Some(RELEASE_PATIENCE), all_released);
+        Ok(())
+    }
+
+    pub(crate) fn free(&self, services: &Services, context: u64, address: usize) -> Result<()> {
+        check_not_forked()?;
+        let state = self.state.lock();
+        match state.blocks.by_base.get(&address).map(|block| block.usage) {
+            Some(Usage::User(owner)) if owner == context => {}
+            Some(Usage::User(_)) => {
+                return Err(error!(
+                    InvalidContext,
+                    "{address:#x} was allocated in another context"
+                ));
+            }
+            Some(Usage::Freed) => return Err(error!(NotFound, "{address:#x} is already freed")),
+            _ => {
+                let around = state.blocks.overlapping(address..address.saturating_add(1));
+                return Err(match around.filter(|block| block.context().is_some()) {
+                    Some(BlockView { base, .. }) => {
+                        error!(
+                            NotFound,
+                            "{address:#x} is inside the allocation at {base:#x}, not its start"
+                        )
+                    }
+                    None => error!(
+                        NotFound,
+                        "{address:#x} is not an allocation, or is already freed"
+                    ),
+                });
+            }
+        }
+        let fence = services.tracker.fence(None);
+        self.retire(state, address, fence);
+        Ok(())
+    }
+
+    pub(crate) fn free_context(&self, services: &Services, context: u64) {
+        let state = self.state.lock();
+        let blocks = state.blocks.by_base.iter();
+        let owned = blocks.filter(|(_, block)| block.usage == Usage::User(context));
+        let addresses: Vec<usize> = owned.map(|(&address, _)| address).collect();
+        drop(state);
+        for address in addresses {
+            // Another thread may have freed it since.
+            _ = self.free(services, context, address);
+        }
+    }
+
+    fn retire(&self, mut state: MutexGuard<State>, address: usize, fence: Fence) {
+        let Some(block) = state.blocks.by_base.get_mut(&address) else {
+            return;
+        };
+        block.usage = Usage::Freed;
+        let class = (block.device.id, block.request);
+        let size = block.request.size;
+        if self.caches(&block.device, size) && size == cache::class_size(size) {
+            let evicted = state.cache.add(class, address, fence);
+            drop(state);
+            self.release_each(evicted);
+        } else {
+            drop(state);
+            self.release_after(address, fence);
+        }
+    }
+
+    /// Empties the cache, and tells how many blocks it held.
+    pub(crate) fn trim(&self) -> usize {
+        let evicted = self.state.lock().cache.shrink_to(0);
+        let count = evicted.len();
+        self.release_each(evicted);
+        count
+    }
+
+    fn release_each(&self, evicted: Vec<Cached>) {
+        for Cached { address, fence, .. } in evicted {
+            self.release_after(address, fence);
+        }
+    }
+
+    fn release_after(&self, address: usize, mut fence: Fence) {
+        if fence.poll() {
+            return self.release(address);
+        }
+        let state = self.state.lock();
+        let Some(block) = state.blocks.by_base.get(&address) else {
+            return;
+        };
+        let services = block.device.services.clone();
+        drop(state);
+        self.deferred.fetch_add(1, Relaxed);
+        let shared = services.clone();
+        services.reaper.watch(&services.workers, move || {
+            let passed = fence.poll();
+            if passed {
+                shared.allocator.release(address);
+                shared.allocator.deferred.fetch_sub(1, Relaxed);
+            }
+            passed
+        });
+    }
+
+    /// The record goes first: once the plugin has the block, it may hand the address out again.
+    fn release(&self, address: usize) {
+        let removed = self.state.lock().blocks.remove(address);
+        if let Some(Block {
+            device,
+            request,
+            usage,
+            ..
+        }) = removed
+            && usage != Usage::Variable
+            && let Err(error) = device.driver.free(device.ordinal, request, address)
+        {
+            log::warn!("freeing {address:#x} on {device} failed: {error}");
+        }
+    }
+
+    /// For teardown, when no work is left.
+    pub(crate) fn release_all(&self) {
+        let mut state = self.state.lock();
+        state.cache.shrink_to(0);
+        let addresses: Vec<usize> = state.blocks.by_base.keys().copied().collect();
+        drop(state);
+        addresses
+            .into_iter()
+            .for_each(|address| self.release(address));
+    }
+
+    /// The block or variable whose memory holds `address`, freed or not.
+    pub(crate) fn find(&self, address: usize) -> Result<Option<BlockView>> {
+        check_not_forked()?;
+        Ok(self
+            .state
+            .lock()
+            .blocks
+            .overlapping(address..address.saturating_add(1)))
+    }
+
+    /// Whether `address` was in a GPU block that went back to its driver, and is now unmapped.
+    pub(crate) fn is_dangling(&self, address: usize) -> bool {
+        let was_released = self.state.lock().blocks.was_released(address);
+        was_released && process::is_unreadable(address)
+    }
+
+    /// The first of these blocks that has been freed since it was claimed.
+    pub(crate) fn first_freed(&self, claims: &[Claim]) -> Option<Claim> {
+        let state = self.state.lock();
+        claims
+            .iter()
+            .copied()
+            .find(|&claim| !state.blocks.is_live(claim))
+    }
+
+    /// Has copies checked against a variable's size. False if it aliases a known one.
+    pub(crate) fn add_variable(
+        &self,
+        device: &Arc<DeviceState>,
+        address: usize,
+        size: usize,
+    ) -> bool {
+        let blocks = &mut self.state.lock().blocks;
+        if size == 0
+            || blocks
+                .overlapping(address..address.saturating_add(size))
+                .is_some()
+        {
+            return false;
+        }
+        let block = Block {
+            device: device.clone(),
+            request: Request {
+                kind: MemoryKind::Device,
+                size,
+                alignment: 1,
+            },
+            size,
+            usage: Usage::Variable,
+            serial: blocks.next_serial(),
+        };
+        blocks.by_base.insert(address, block);
+        true
+    }
+
+    pub(crate) fn remove_variable(&self, address: usize) {
+        self.release(address);
+    }
+}

@@ -1,0 +1,190 @@
+//! A plugin's programs and kernels.
+
+use super::callbacks::read_text;
+use super::{Driver, Handle, sized, slot};
+use crate::error::ensure;
+use crate::{Result, SymbolKind};
+use offload_image::{Entry, Format};
+use offload_plugin_abi::*;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+/// Unloaded when dropped, which its owner delays until no work uses it.
+pub(crate) struct NativeProgram {
+    handle: Handle<olp_program_t>,
+    driver: Arc<Driver>,
+}
+
+/// Always held beside its program.
+pub(crate) struct NativeKernel {
+    pub(super) handle: Handle<olp_kernel_t>,
+    pub(crate) name: String,
+    /// Each argument's size, and its offset in a packed buffer.
+    pub(crate) layout: Option<(Vec<usize>, Vec<usize>)>,
+    pub(crate) static_shared_size: usize,
+    pub(crate) max_group_size: u32,
+    pub(crate) required_group_dims: Option<[u32; 3]>,
+}
+
+pub(super) fn describe_image(image: &Entry) -> olp_image_t {
+    olp_image_t {
+        StructSize: size_of::<olp_image_t>(),
+        Data: image.bytes.as_ptr().cast(),
+        Size: image.bytes.len(),
+        Format: match image.format {
+            Format::Elf => OLP_IMAGE_ELF,
+            Format::Ptx => OLP_IMAGE_PTX,
+            Format::CudaFatbin => OLP_IMAGE_CUDA_FATBIN,
+            Format::Bitcode | Format::Other => OLP_IMAGE_OTHER,
+        },
+    }
+}
+
+impl Driver {
+    pub(crate) fn rank_image(&self, device: u32, image: &Entry) -> Result<u32> {
+        let mut rank = 0;
+        // SAFETY: the image is valid during the call, and the output is writable.
+        unsafe { slot!(self, RankImage(device, &describe_image(image), &mut rank)) }.required()?;
+        Ok(rank)
+    }
+
+    pub(crate) fn load_program(
+        self: &Arc<Self>,
+        device: u32,
+        image: &Entry,
+    ) -> Result<NativeProgram> {
+        let mut handle = null_mut();
+        // SAFETY: the image was ranked and is valid during the call; the output is writable.
+        unsafe {
+            slot!(
+                self,
+                LoadProgram(device, &describe_image(image), &mut handle)
+            )
+        }
+        .required()?;
+        Ok(NativeProgram {
+            handle: Handle(handle),
+            driver: self.clone(),
+        })
+    }
+
+    pub(crate) fn max_resident_groups(
+        &self,
+        kernel: &NativeKernel,
+        group_size: u32,
+        dynamic_shared: usize,
+    ) -> Result<u32> {
+        let (kernel, mut count) = (kernel.handle.0, 0);
+        // SAFETY: the kernel's program is loaded, and the output is writable.
+        unsafe {
+            slot!(
+                self,
+                GetMaxResidentGroups(kernel, group_size, dynamic_shared, &mut count)
+            )
+        }
+        .required()?;
+        Ok(count)
+    }
+
+    pub(crate) fn suggest_group_size(
+        &self,
+        kernel: &NativeKernel,
+        dynamic_shared: usize,
+    ) -> Result<u32> {
+        let mut size = 0;
+        // SAFETY: the kernel's program is loaded, and the output is writable.
+        unsafe {
+            slot!(
+                self,
+                SuggestGroupSize(kernel.handle.0, dynamic_shared, &mut size)
+            )
+        }
+        .required()?;
+        Ok(size)
+    }
+}
+
+impl NativeProgram {
+    pub(crate) fn kernel(&self, name: &CStr) -> Result<NativeKernel> {
+        let mut raw = sized!(olp_kernel_info_t);
+        // SAFETY: the program is loaded, and the output is writable.
+        unsafe {
+            slot!(
+                self.driver,
+                GetKernel(self.handle.0, name.as_ptr(), &mut raw)
+            )
+        }
+        .required()?;
+        let is_known = raw.Flags & OLP_KERNEL_KNOWN_ARGUMENTS != 0;
+        ensure!(
+            !is_known || raw.NumArgs == 0 || !(raw.ArgSizes.is_null() || raw.ArgOffsets.is_null()),
+            BackendFailure,
+            "the plugin gave no ArgSizes or ArgOffsets for the known arguments of {name:?}"
+        );
+        let read = |array: *const usize| -> Vec<usize> {
+            // SAFETY: known arguments come with arrays of `NumArgs` elements.
+            (0..raw.NumArgs)
+                .map(|index| unsafe { array.add(index).read() })
+                .collect()
+        };
+        Ok(NativeKernel {
+            handle: Handle(raw.Kernel),
+            name: name.to_string_lossy().into_owned(),
+            layout: is_known.then(|| (read(raw.ArgSizes), read(raw.ArgOffsets))),
+            static_shared_size: raw.StaticSharedSize,
+            max_group_size: if raw.MaxGroupSize == 0 {
+                u32::MAX
+            } else {
+                raw.MaxGroupSize
+            },
+            required_group_dims: Some(raw.RequiredGroupDims).filter(|&dims| dims != [0; 3]),
+        })
+    }
+
+    /// A variable's address and size.
+    pub(crate) fn variable(&self, name: &CStr) -> Result<(usize, usize)> {
+        let (mut address, mut size) = (null_mut(), 0);
+        // SAFETY: the program is loaded, and the outputs are writable.
+        unsafe {
+            slot!(
+                self.driver,
+                GetVariable(self.handle.0, name.as_ptr(), &mut address, &mut size)
+            )
+        }
+        .required()?;
+        Ok((address as usize, size))
+    }
+
+    pub(crate) fn symbols(&self, kind: SymbolKind) -> Result<Vec<String>> {
+        unsafe extern "C" fn visit(name: *const c_char, names: *mut c_void) {
+            // SAFETY: the plugin passes a C string and the vector below, on the calling thread.
+            unsafe { (*names.cast::<Vec<String>>()).extend(read_text(name)) }
+        }
+        let kind = match kind {
+            SymbolKind::Kernel => OLP_SYMBOL_KERNEL,
+            SymbolKind::Variable => OLP_SYMBOL_VARIABLE,
+        };
+        let mut names: Vec<String> = Vec::new();
+        let data = (&raw mut names).cast();
+        // SAFETY: the program is loaded, and `visit` matches its data.
+        unsafe {
+            slot!(
+                self.driver,
+                ListSymbols(self.handle.0, kind, Some(visit), data)
+            )
+        }
+        .required()?;
+        Ok(names)
+    }
+}
+
+impl Drop for NativeProgram {
+    fn drop(&mut self) {
+        // SAFETY: the handle is owned, and no work or other call uses it.
+        let answer = unsafe { slot!(self.driver, UnloadProgram(self.handle.0)) };
+        if let Err(error) = answer.required() {
+            log::warn!("unloading a program failed: {error}");
+        }
+    }
+}

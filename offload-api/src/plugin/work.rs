@@ -1,0 +1,301 @@
+//! The slots that submit launches, copies, fills and lists.
+
+use super::{Driver, Handle, NativeKernel, NativeQueue, release, sized, slot};
+use crate::{LaunchConfig, MemoryKind, Result};
+use offload_plugin_abi::*;
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+/// Where work goes: a device's queue, or the device itself if its plugin has no queues.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    driver: &'a Arc<Driver>,
+    device: u32,
+    pub(crate) queue: Option<&'a NativeQueue>,
+}
+
+/// Memory as one plugin sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct Place(olp_place_t);
+
+impl Place {
+    /// `kind` is `None` for pageable memory.
+    pub(crate) fn new(
+        address: usize,
+        kind: Option<MemoryKind>,
+        device: u32,
+        pitches: [usize; 2],
+    ) -> Self {
+        Self(olp_place_t {
+            StructSize: size_of::<olp_place_t>(),
+            Address: address as *mut c_void,
+            Kind: kind.map_or(OLP_MEMORY_PAGEABLE, |kind| kind as u32),
+            Device: device,
+            RowPitch: pitches[0],
+            SlicePitch: pitches[1],
+        })
+    }
+
+    pub(crate) fn is_pageable(&self) -> bool {
+        self.0.Kind == OLP_MEMORY_PAGEABLE
+    }
+
+    /// Whether it is the device or managed memory of this device.
+    pub(crate) fn belongs_to(&self, device: u32) -> bool {
+        matches!(self.0.Kind, OLP_MEMORY_DEVICE | OLP_MEMORY_MANAGED) && self.0.Device == device
+    }
+
+    fn at_row(mut self, row: usize, slice: usize) -> Self {
+        let offset = row * self.0.RowPitch + slice * self.0.SlicePitch;
+        self.0.Address = self.0.Address.wrapping_byte_add(offset);
+        self
+    }
+}
+
+pub(crate) struct CopyCall {
+    pub(crate) destination: Place,
+    pub(crate) source: Place,
+    pub(crate) extent: crate::Extent,
+}
+
+impl CopyCall {
+    fn to_abi(&self) -> olp_copy_t {
+        olp_copy_t {
+            StructSize: size_of::<olp_copy_t>(),
+            Destination: &self.destination.0,
+            Source: &self.source.0,
+            Width: self.extent.width,
+            Height: self.extent.height,
+            Depth: self.extent.depth,
+        }
+    }
+}
+
+pub(crate) struct FillCall<'a> {
+    pub(crate) destination: Place,
+    pub(crate) size: usize,
+    pub(crate) pattern: &'a [u8],
+}
+
+impl FillCall<'_> {
+    fn to_abi(&self) -> olp_fill_t {
+        olp_fill_t {
+            StructSize: size_of::<olp_fill_t>(),
+            Destination: &self.destination.0,
+            Size: self.size,
+            Pattern: self.pattern.as_ptr().cast(),
+            PatternSize: self.pattern.len(),
+        }
+    }
+}
+
+/// A checked launch, borrowing its kernel and arguments.
+pub(crate) struct LaunchCall<'a>(olp_launch_t, PhantomData<&'a ()>);
+
+impl<'a> LaunchCall<'a> {
+    #[inline]
+    pub(crate) fn new(kernel: &'a NativeKernel, config: &LaunchConfig) -> Self {
+        let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
+        let raw = olp_launch_t {
+            StructSize: size_of::<olp_launch_t>(),
+            Kernel: kernel.handle.0,
+            GroupCount: config.groups.into(),
+            GroupSize: config.group_size.into(),
+            DynamicSharedSize: config.dynamic_shared,
+            NumArgs: 0,
+            ArgPointers: null(),
+            ArgSizes: null(),
+            PackedArgs: null(),
+            PackedArgsSize: 0,
+            MultiGrid: null(),
+            Flags: flag(config.cooperative, OLP_LAUNCH_COOPERATIVE)
+                | flag(config.pointer_array, OLP_LAUNCH_POINTER_ARRAY),
+        };
+        Self(raw, PhantomData)
+    }
+
+    #[inline]
+    pub(crate) fn with_values(mut self, pointers: &'a [*const c_void], sizes: &'a [usize]) -> Self {
+        self.0.NumArgs = pointers.len().min(sizes.len());
+        self.0.ArgPointers = pointers.as_ptr();
+        self.0.ArgSizes = sizes.as_ptr();
+        self
+    }
+
+    pub(crate) fn with_packed(mut self, packed: &'a [u8]) -> Self {
+        self.0.PackedArgs = packed.as_ptr().cast();
+        self.0.PackedArgsSize = packed.len();
+        self
+    }
+
+    pub(crate) fn with_multi_grid(mut self, grid: Option<&'a olx_multi_grid_t>) -> Self {
+        self.0.MultiGrid = grid.map_or(null(), std::ptr::from_ref);
+        self
+    }
+}
+
+pub(crate) enum ListCall<'a> {
+    Launch(LaunchCall<'a>),
+    Copy(CopyCall),
+    Fill(FillCall<'a>),
+}
+
+/// Discarded if it is dropped before it is committed.
+pub(crate) struct PreparedLaunch {
+    handle: Option<Handle<olp_prepared_t>>,
+    driver: Arc<Driver>,
+}
+
+/// Its owner drops it only when its replays are done, and before its programs.
+pub(crate) struct NativeList {
+    handle: Handle<olp_list_t>,
+    driver: Arc<Driver>,
+}
+
+/// Methods that return `false` or `None` were declined, and submitted nothing.
+impl<'a> Target<'a> {
+    #[inline]
+    pub(crate) fn new(
+        driver: &'a Arc<Driver>,
+        device: u32,
+        queue: Option<&'a NativeQueue>,
+    ) -> Self {
+        Self {
+            driver,
+            device,
+            queue,
+        }
+    }
+
+    #[inline]
+    fn raw_queue(&self) -> *mut olp_queue_t {
+        self.queue.map_or(null_mut(), |queue| queue.handle.0)
+    }
+
+    #[inline]
+    pub(crate) fn launch(&self, call: &LaunchCall) -> Result<()> {
+        // SAFETY: the launch is checked, and borrows all that it points to.
+        unsafe { slot!(self.driver, Launch(self.device, self.raw_queue(), &call.0)) }.required()
+    }
+
+    pub(crate) fn copy(&self, call: &CopyCall) -> Result<bool> {
+        let (device, queue) = (self.device, self.raw_queue());
+        if call.extent.is_one_row() {
+            // SAFETY: the places are checked, and outlive the work.
+            return unsafe { slot!(self.driver, Copy(device, queue, &call.to_abi())) }.accepted();
+        }
+        // SAFETY: as above.
+        if unsafe { slot!(self.driver, CopyPitched(device, queue, &call.to_abi())) }.accepted()? {
+            return Ok(true);
+        }
+        for (row, slice) in call.extent.rows() {
+            // If a later row is declined, the fallback harmlessly copies the earlier ones again.
+            let accepted = self.copy(&CopyCall {
+                destination: call.destination.at_row(row, slice),
+                source: call.source.at_row(row, slice),
+                extent: call.extent.width.into(),
+            })?;
+            if !accepted {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn fill(&self, call: &FillCall) -> Result<bool> {
+        // SAFETY: the place is checked and outlives the work; the pattern is borrowed.
+        unsafe {
+            slot!(
+                self.driver,
+                Fill(self.device, self.raw_queue(), &call.to_abi())
+            )
+        }
+        .accepted()
+    }
+
+    pub(crate) fn prefetch(&self, address: usize, size: usize, to_host: bool) -> Result<bool> {
+        let (queue, address) = (self.raw_queue(), address as *const c_void);
+        // SAFETY: the range lies in a managed block of this plugin.
+        unsafe {
+            slot!(
+                self.driver,
+                Prefetch(self.device, queue, address, size, to_host)
+            )
+        }
+        .accepted()
+    }
+
+    pub(crate) fn prepare(&self, call: &LaunchCall) -> Result<Option<PreparedLaunch>> {
+        let (queue, mut handle) = (self.raw_queue(), null_mut());
+        // SAFETY: the launch is checked and borrows all that it points to; the output is writable.
+        let answer = unsafe {
+            slot!(
+                self.driver,
+                PrepareLaunch(self.device, queue, &call.0, &mut handle)
+            )
+        };
+        Ok(answer.accepted()?.then(|| PreparedLaunch {
+            handle: Some(Handle(handle)),
+            driver: self.driver.clone(),
+        }))
+    }
+
+    pub(crate) fn commit(&self, mut prepared: PreparedLaunch) -> Result<()> {
+        prepared.handle.take().map_or(Ok(()), |handle| {
+            // SAFETY: the launch was prepared for this queue, and its handle is given up.
+            unsafe { slot!(self.driver, CommitLaunch(self.raw_queue(), handle.0)) }.required()
+        })
+    }
+
+    pub(crate) fn create_list(&self, calls: &[ListCall]) -> Result<Option<NativeList>> {
+        let parts = calls.iter().map(|call| match call {
+            ListCall::Launch(launch) => (Some(&launch.0), None, None),
+            ListCall::Copy(copy) => (None, Some(copy.to_abi()), None),
+            ListCall::Fill(fill) => (None, None, Some(fill.to_abi())),
+        });
+        let parts: Vec<_> = parts.collect();
+        let commands = parts.iter().map(|(launch, copy, fill)| {
+            let mut command = sized!(olp_command_t);
+            command.Launch = launch.map_or(null(), std::ptr::from_ref);
+            command.Copy = copy.as_ref().map_or(null(), std::ptr::from_ref);
+            command.Fill = fill.as_ref().map_or(null(), std::ptr::from_ref);
+            command
+        });
+        let commands: Vec<olp_command_t> = commands.collect();
+        let (first, mut handle) = (commands.as_ptr(), null_mut());
+        // SAFETY: the commands point into `parts` and `calls`, and the output is writable.
+        let answer = unsafe {
+            slot!(
+                self.driver,
+                CreateList(self.device, first, commands.len(), &mut handle)
+            )
+        };
+        Ok(answer.accepted()?.then(|| NativeList {
+            handle: Handle(handle),
+            driver: self.driver.clone(),
+        }))
+    }
+
+    pub(crate) fn replay(&self, list: &NativeList) -> Result<()> {
+        // SAFETY: the list was recorded for this device, and outlives the work.
+        unsafe { slot!(self.driver, ReplayList(self.raw_queue(), list.handle.0)) }.required()
+    }
+}
+
+impl Drop for PreparedLaunch {
+    fn drop(&mut self) {
+        if let Some(handle) = self.handle.take() {
+            // SAFETY: the handle is owned, and was not committed.
+            unsafe { release!(self.driver, DiscardLaunch(handle.0)) }
+        }
+    }
+}
+
+impl Drop for NativeList {
+    fn drop(&mut self) {
+        // SAFETY: the handle is owned, and its replays are done.
+        unsafe { release!(self.driver, DestroyList(self.handle.0)) }
+    }
+}
