@@ -1,0 +1,34 @@
+//! The cases that run the programs in `kernels/`, whose comments say what each kernel does.
+
+mod atomics;
+mod barriers;
+mod cooperative;
+mod failures;
+mod getters;
+mod latch;
+mod launch;
+mod launch_refusals;
+mod limits;
+mod multi_device;
+mod ordering;
+mod program_state;
+mod support;
+mod team;
+
+use crate::prelude::Case;
+
+pub const GROUPS: &[&[Case]] = &[
+    launch::CASES,
+    launch_refusals::CASES,
+    ordering::CASES,
+    program_state::CASES,
+    cooperative::CASES,
+    getters::CASES,
+    barriers::CASES,
+    multi_device::overlap::CASES,
+    multi_device::refusals::CASES,
+    multi_device::waits::CASES,
+    atomics::CASES,
+    limits::CASES,
+    failures::CASES,
+];
