@@ -1,6 +1,9 @@
 //! The `ol` command: lists devices, runs kernels, and tests and measures the runtime.
 
 mod compiler;
+mod demo;
+mod info;
+mod run;
 mod runtime;
 
 use anyhow::Result;
@@ -12,6 +15,14 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(name = "ol", version)]
 enum Command {
+    /// List the devices, and each plugin with the reason why it has none
+    Info(info::Args),
+    /// Run a cooperative solver on every device, checked and timed
+    Demo(demo::Args),
+    /// Launch one kernel of a compiled image
+    Run(run::Args),
+    /// Run the conformance suite on the devices, or on a plugin
+    Conform(offload_conformance::Args),
     /// Measure the runtime beside its peers
     Bench(offload_bench::Args),
     /// Compile kernels for any device
@@ -20,7 +31,12 @@ enum Command {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
+    let success = |()| ExitCode::SUCCESS;
     match command {
+        Command::Info(args) => info::run(args).map(success),
+        Command::Demo(args) => demo::run(args).map(success),
+        Command::Run(args) => run::run(args).map(success),
+        Command::Conform(args) => offload_conformance::run(args, runtime::c_api),
         Command::Bench(args) => offload_bench::run(args, runtime::c_api),
         Command::Cc(args) => compiler::run(args),
     }

@@ -1,11 +1,54 @@
-//! Where `ol` finds the runtime.
+//! Starting the runtime, also where `cargo install` has put `ol` with no library beside it.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use offload::{Device, Runtime, RuntimeBuilder};
+use offload_plugin_sdk::abi::olp_plugin_t;
+use offload_plugin_sdk::table;
 use offload_sys::v23::Api;
 
-/// The C API, from the library that is installed with `ol`.
+/// Each is used only if no plugin file has its name.
+fn built_in_plugins() -> [&'static olp_plugin_t; 1] {
+    [table::<offload_amdgpu_plugin::AmdgpuPlugin>()]
+}
+
+fn builder() -> offload::Result<RuntimeBuilder> {
+    let mut builder = Runtime::builder();
+    for plugin in built_in_plugins() {
+        // SAFETY: the table comes from the SDK.
+        builder = unsafe { builder.built_in(plugin) }?;
+    }
+    Ok(builder)
+}
+
+pub fn start() -> Result<Runtime> {
+    Ok(builder()?.build()?)
+}
+
+/// The C API: of the library that is installed with `ol`, or else of the copy that is linked in.
 pub fn c_api() -> Result<Api> {
-    let library = std::env::current_exe()?.with_file_name("../lib/libLLVMOffload.so.23.1");
-    // SAFETY: the file is our own library of that generation.
-    unsafe { Api::new(&library) }.with_context(|| format!("cannot load {}", library.display()))
+    let installed =
+        offload::library_directory().map(|folder| folder.join("libLLVMOffload.so.23.1"));
+    match installed.filter(|library| library.exists()) {
+        // SAFETY: a library of that name has that generation's functions.
+        Some(library) => unsafe { Api::new(&library) }
+            .with_context(|| format!("cannot load {}", library.display())),
+        None => anyhow::bail!("the library is not installed"),
+    }
+}
+
+/// All devices, at least one, in the order in which `ol info` numbers them.
+pub fn devices(runtime: &Runtime) -> Result<Vec<Device>> {
+    let devices = runtime.devices();
+    ensure!(
+        !devices.is_empty(),
+        "there is no device; `ol info` tells why"
+    );
+    Ok(devices)
+}
+
+pub fn device(runtime: &Runtime, number: usize) -> Result<Device> {
+    let devices = devices(runtime)?;
+    let last = devices.len() - 1;
+    let found = devices.into_iter().nth(number);
+    found.with_context(|| format!("there is no device {number}; the last in `ol info` is {last}"))
 }

@@ -21,7 +21,10 @@ pub fn place(tree: &Tree) -> Result<()> {
     for (name, folder) in FILES {
         tree.write(Path::new(folder).join(name), |file| {
             let template = fs::read_to_string(templates.join(name))?;
-            Ok(fs::write(file, template.replace("@VERSION@", env!("CARGO_PKG_VERSION")))?)
+            Ok(fs::write(
+                file,
+                template.replace("@VERSION@", env!("CARGO_PKG_VERSION")),
+            )?)
         })?;
     }
     Ok(())

@@ -1,0 +1,128 @@
+//! `ol demo`: a solver whose iterations are separated by grid barriers, on every device.
+
+mod plate;
+mod solver;
+mod team;
+
+use crate::runtime;
+use anyhow::{Result, ensure};
+use offload::Device;
+use offload_bench::harness::Unit;
+use plate::Plate;
+use solver::Solver;
+use std::io::Write;
+use team::{Pace, Team};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Join all devices, across vendors, in one launch over shared pinned memory
+    #[arg(long, conflicts_with = "device")]
+    all_devices: bool,
+    /// Use only the device with this number in `ol info`
+    #[arg(long, value_name = "N")]
+    device: Option<usize>,
+    /// Points along a side of the plate; try 16 on an emulator
+    #[arg(long, value_name = "N", default_value_t = 128, value_parser = clap::value_parser!(u32).range(3..=8192))]
+    size: u32,
+    /// Iterations of the solver; try 4 on an emulator
+    #[arg(long, value_name = "N", default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    iterations: u32,
+}
+
+/// Solves the plate both ways, and prints the times.
+fn compare(out: &mut impl Write, plate: &Plate, solvers: &[Solver]) -> Result<()> {
+    let team = Team::new(plate, solvers)?;
+    let barriers = team.solve(Pace::Barriers)?;
+    let launches = team.solve(Pace::Launches)?;
+    for (way, seconds) in [
+        ("one launch, with barriers", barriers),
+        ("a launch per iteration", launches),
+    ] {
+        let each = Unit::Seconds.show(seconds / f64::from(plate.iterations));
+        writeln!(
+            out,
+            "  {way:26}{:>8}, {each:>7} per iteration",
+            Unit::Seconds.show(seconds)
+        )?;
+    }
+    let ratio = barriers / launches;
+    writeln!(
+        out,
+        "  barriers take {ratio:.2} x the time; both results are equal to the serial solver's"
+    )?;
+    Ok(())
+}
+
+/// Names a device, and loads the solver there unless it cannot take part.
+fn introduce(
+    out: &mut impl Write,
+    number: usize,
+    device: &Device,
+    joined: bool,
+) -> Result<Option<Solver>> {
+    writeln!(out, "\nDevice {number}: {}", device.info().name)?;
+    match Solver::obstacle(device, joined) {
+        Some(reason) => Ok(writeln!(out, "  skipped: {reason}").map(|()| None)?),
+        None => Solver::load(device).map(Some),
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let runtime = runtime::start()?;
+    let devices: Vec<(usize, Device)> = match args.device {
+        Some(number) => vec![(number, runtime::device(&runtime, number)?)],
+        None => runtime::devices(&runtime)?
+            .into_iter()
+            .enumerate()
+            .collect(),
+    };
+    let Args {
+        size, iterations, ..
+    } = args;
+    let out = &mut std::io::stdout();
+    writeln!(
+        out,
+        "Heat evening out in a plate of {size} x {size} points: {iterations} Jacobi iterations"
+    )?;
+    let plate = Plate::new(size, iterations);
+
+    let (mut solvers, mut failures) = (Vec::new(), 0);
+    for (number, device) in &devices {
+        let outcome = introduce(out, *number, device, args.all_devices).and_then(|solver| {
+            let Some(solver) = solver else { return Ok(()) };
+            writeln!(out, "  {solver}")?;
+            solvers.push(solver);
+            if args.all_devices {
+                Ok(())
+            } else {
+                compare(out, &plate, &solvers[solvers.len() - 1..])
+            }
+        });
+        // One device's failure should not hide the others' results.
+        if let Err(error) = outcome {
+            writeln!(out, "  FAILED: {error:#}")?;
+            failures += 1;
+        }
+    }
+    ensure!(
+        failures == 0,
+        "the demo failed on {failures} of {} devices",
+        devices.len()
+    );
+    ensure!(!solvers.is_empty(), "no device can run the demo");
+
+    if args.all_devices {
+        match solvers.len() {
+            1 => writeln!(
+                out,
+                "\nThere is no other device to join; OFFLOAD_HOST_DEVICES=2 makes one"
+            )?,
+            count => writeln!(
+                out,
+                "\nAll {count} in one multi-grid, over shared pinned memory"
+            )?,
+        }
+        compare(out, &plate, &solvers)?;
+    }
+    Ok(())
+}

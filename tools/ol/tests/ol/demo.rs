@@ -1,0 +1,71 @@
+//! `ol demo`, and the GPU images that it ships.
+
+use crate::{Folder, complaint};
+use googletest::prelude::*;
+use offload_test_support::run;
+use std::path::Path;
+
+pub const CORRECT: &str = "equal to the serial solver";
+
+#[gtest]
+fn every_device_solves_plates_of_awkward_sizes() {
+    let folder = Folder::new();
+    for arguments in [
+        "--size 3 --iterations 1",
+        "--size 37 --iterations 50",
+        "--size 4 --iterations 7",
+    ] {
+        let output = run(folder
+            .ol(&format!("demo {arguments}"))
+            .env("OFFLOAD_HOST_DEVICES", "2"));
+        let devices = output.matches("\nDevice ").count();
+        expect_that!(devices, ge(2));
+        expect_eq!(output.matches(CORRECT).count(), devices, "{output}");
+        expect_eq!(output.matches("a launch per iteration").count(), devices);
+    }
+}
+
+#[gtest]
+fn all_devices_join_in_one_launch() {
+    let folder = Folder::new();
+    for size in [3, 41] {
+        let mut demo = folder.ol(&format!("demo --all-devices --size {size} --iterations 25"));
+        let output = run(demo.env("OFFLOAD_HOST_DEVICES", "3"));
+        expect_that!(output.matches("\nDevice ").count(), ge(3));
+        expect_eq!(output.matches(CORRECT).count(), 1, "{output}");
+    }
+}
+
+#[gtest]
+fn bad_options_are_named() {
+    let folder = Folder::new();
+    for (arguments, expected) in [
+        ("--size 2", "--size"),
+        ("--size 1000000", "--size"),
+        ("--iterations 0", "--iterations"),
+        ("--device 99", "there is no device 99"),
+    ] {
+        expect_that!(
+            complaint(&mut folder.ol(&format!("demo {arguments}"))),
+            contains_substring(expected)
+        );
+    }
+}
+
+#[gtest]
+fn the_gpu_images_match_their_source() {
+    let (folder, demo) = (
+        Folder::new(),
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("demo"),
+    );
+    run(&mut folder.command(demo.join("generate.sh"), "."));
+    let comparison = folder
+        .command("diff", "--brief .")
+        .arg(demo.join("images"))
+        .output()
+        .unwrap();
+    expect_true!(
+        comparison.status.success(),
+        "run tools/ol/demo/generate.sh: {comparison:?}"
+    );
+}
