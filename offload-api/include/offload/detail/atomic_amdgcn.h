@@ -56,12 +56,10 @@ __OLX_INTEGER_TYPES(__OLX_DEFINE_NATIVE_INTEGER)
   __OLX_DEFINE_UNSAFE(max, S, T)
 __OLX_FLOAT_TYPES(__OLX_DEFINE_NATIVE_FLOAT)
 
-/* This builtin never claims anything about the memory. */
-OLX_DEVICE_INLINE uint32_t __olx_device_inc_u32(uint32_t *Address,
-                                                uint32_t Limit) {
-  return __builtin_amdgcn_atomic_inc32(Address, Limit, __ATOMIC_RELAXED,
-                                       "agent");
-}
+#if __has_builtin(__scoped_atomic_fetch_uinc)
+#define __OLX_HAS_DEVICE_INCREMENT 1
+__OLX_DEFINE_DEVICE(uinc, u32, uint32_t)
+#endif
 #endif
 
 #endif

@@ -7,6 +7,7 @@
 #define OFFLOAD_DETAIL_ATOMIC_NVPTX_H
 
 #define __OLX_HAS_DEVICE_ATOMICS 1
+#define __OLX_HAS_DEVICE_INCREMENT 1
 #define __OLX_HAS_UNSAFE_ATOMICS 1
 
 OLX_DEVICE_INLINE void __olx_fence(olx_scope_t Scope) {
@@ -72,7 +73,7 @@ __OLX_DEFINE_NATIVE(min_i64, int64_t, "l", "min.s64")
 __OLX_DEFINE_NATIVE(max_i64, int64_t, "l", "max.s64")
 __OLX_DEFINE_NATIVE(min_u64, uint64_t, "l", "min.u64")
 __OLX_DEFINE_NATIVE(max_u64, uint64_t, "l", "max.u64")
-__OLX_DEFINE_NATIVE(inc_u32, uint32_t, "r", "inc.u32")
+__OLX_DEFINE_NATIVE(uinc_u32, uint32_t, "r", "inc.u32")
 __OLX_DEFINE_NATIVE(add_f32, float, "f", "add.f32")
 __OLX_DEFINE_NATIVE(add_f64, double, "d", "add.f64")
 

@@ -4,8 +4,8 @@
  *    `__olx_exchange32`, `__olx_cas32` and `__olx_add32`: the operations that
  *    PCIe carries.
  *  - With `__OLX_HAS_DEVICE_ATOMICS`: `__olx_device_min_*` and `_max_*` for
- *    integers, `_add_*` for floats and `_inc_u32`, which are right on every
- *    kind of memory at device scope.
+ *    integers and `_add_*` for floats, which are right on every kind of memory
+ *    at device scope. With `__OLX_HAS_DEVICE_INCREMENT`, `_uinc_u32` too.
  *  - With `__OLX_HAS_UNSAFE_ATOMICS`: `__olx_unsafe_add_*`, `_min_*` and
  *    `_max_*` for floats.
  * Everything else is a compare-and-swap loop. */
@@ -125,7 +125,9 @@ __OLX_DEFINE_INCREMENT(u64, uint64_t, 64)
 __OLX_FLOAT_TYPES(__OLX_DEFINE_INCREMENT)
 
 __OLX_OPERATION(inc_u32, uint32_t) {
-  __OLX_RETURN_IF_DEVICE_SCOPE(__olx_device_inc_u32(Address, Value));
+#ifdef __OLX_HAS_DEVICE_INCREMENT
+  __OLX_RETURN_IF_DEVICE_SCOPE(__olx_device_uinc_u32(Address, Value));
+#endif
   __OLX_RETURN_INCREMENT(u32, uint32_t, 32)
 }
 
