@@ -17,6 +17,7 @@
 #error "host_kernel.h is for GCC and clang; with `ol cc`, use <gpuintrin.h>"
 #endif
 
+#include "atomic.h"
 #include "cooperative.h"
 #include "detail/host_entry.h"
 
@@ -44,9 +45,6 @@ OLX_DEVICE_INLINE size_t olx_global_id(int Dim) {
 OLX_DEVICE_INLINE void *olx_dynamic_shared(void) {
   return __olx_host.Group->DynamicShared;
 }
-
-/** One turn of a spin loop: lets other work-items and threads run. */
-OLX_DEVICE_INLINE void olx_pause(void) { __olx_pause(); }
 
 /** Ends the work-item. Later barriers do not wait for it. */
 OLX_DEVICE_INLINE __attribute__((noreturn)) void olx_exit(void) {

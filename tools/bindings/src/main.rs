@@ -4,6 +4,7 @@
 
 mod c_api;
 mod cuda;
+mod host_kernel_abi;
 mod hsa;
 mod opencl;
 mod plugin_abi;
@@ -23,6 +24,7 @@ const OUTPUTS: &[&[Output]] = &[
     cuda::OUTPUTS,
     opencl::OUTPUTS,
     c_api::OUTPUTS,
+    host_kernel_abi::OUTPUTS,
     plugin_abi::OUTPUTS,
     hsa::OUTPUTS,
 ];

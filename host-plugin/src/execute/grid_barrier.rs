@@ -1,0 +1,110 @@
+//! The barrier between the groups of a cooperative grid.
+
+#[cfg(loom)]
+use loom::sync::atomic;
+#[cfg(not(loom))]
+use std::sync::atomic;
+
+use crate::progress::{Progress, spin_until};
+use atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+/// A group has ended, so the barrier can never open.
+#[derive(Debug, PartialEq)]
+pub(super) struct Deserted;
+
+/// Arrivals are counted on and on: every `groups` of them open the barrier once.
+#[repr(C, align(64))]
+pub(crate) struct GridBarrier {
+    /// Acquire and release, so that the last to arrive passes on the work of all.
+    arrivals: AtomicU64,
+    /// Openings, each counted twice, plus one once a group has ended. Waiters then wake and find
+    /// it odd, and need no second word to watch.
+    steps: Progress,
+    deserted: AtomicBool,
+    groups: u64,
+    departures: Progress,
+}
+
+impl GridBarrier {
+    pub(super) fn new(groups: u64) -> Self {
+        Self {
+            arrivals: AtomicU64::new(0),
+            steps: Progress::default(),
+            deserted: AtomicBool::new(false),
+            groups,
+            departures: Progress::default(),
+        }
+    }
+
+    /// Waits for all groups, polling for `budget` before it sleeps.
+    pub(super) fn meet(&self, budget: Duration) -> Result<(), Deserted> {
+        let arrival = self.arrivals.fetch_add(1, Ordering::AcqRel);
+        let closed = arrival / self.groups * 2;
+        if arrival % self.groups == self.groups - 1 {
+            self.steps.advance_by(2);
+            return Ok(());
+        }
+        if !spin_until(budget, || self.steps.reached(closed + 1)) {
+            self.steps.sleep_until(closed + 1);
+        }
+        // A group that ends after this opening has seen it, so its step comes later.
+        self.steps.reached(closed + 2).then_some(()).ok_or(Deserted)
+    }
+
+    /// Says that a group has ended. Each calls it once.
+    pub(crate) fn depart(&self) {
+        if !self.deserted.swap(true, Ordering::Relaxed) {
+            self.steps.advance();
+        }
+        self.departures.advance();
+    }
+
+    /// Tells whether all groups have ended, after waiting for that at most `patience`.
+    pub(crate) fn await_departures(&self, patience: Duration) -> bool {
+        self.departures.sleep_at_most(self.groups, patience)
+    }
+}
+
+#[cfg(all(test, loom))]
+mod loom_tests {
+    use super::*;
+    use googletest::prelude::*;
+    use loom::thread;
+    use std::sync::Arc;
+
+    #[test]
+    fn each_round_shows_the_other_groups_writes() {
+        loom::model(|| {
+            let shared = Arc::new((GridBarrier::new(2), [0, 0].map(AtomicU64::new)));
+            let group = move |own: usize| {
+                let (barrier, cells) = &*shared;
+                for round in [1, 2] {
+                    cells[own].store(round, Ordering::Relaxed);
+                    assert_that!(barrier.meet(Duration::ZERO), ok(eq(&())));
+                    assert_that!(cells[1 - own].load(Ordering::Relaxed), ge(round));
+                }
+                barrier.depart();
+            };
+            let second = group.clone();
+            let other = thread::spawn(move || second(1));
+            group(0);
+            other.join().unwrap();
+        });
+    }
+
+    #[test]
+    fn only_the_barrier_that_a_group_skips_is_deserted() {
+        loom::model(|| {
+            let barrier = Arc::new(GridBarrier::new(2));
+            let shared = Arc::clone(&barrier);
+            let other = thread::spawn(move || {
+                assert_that!(shared.meet(Duration::ZERO), ok(eq(&())));
+                shared.depart();
+            });
+            assert_that!(barrier.meet(Duration::ZERO), ok(eq(&())));
+            assert_that!(barrier.meet(Duration::ZERO), err(eq(&Deserted)));
+            other.join().unwrap();
+        });
+    }
+}

@@ -1,0 +1,174 @@
+//! The memory that a thread needs to run kernels, and its lending to threads.
+
+use super::arch::{self, Suspended};
+use super::context::Context;
+use super::faults::{Armed, SignalStack};
+use super::grid::GridRun;
+use super::services;
+use super::stop::Stop;
+use crate::abi::OLX_HOST_MEMORY_ALIGNMENT;
+use crate::{lock, out_of_resources};
+use offload_plugin_sdk::Result;
+use std::mem::MaybeUninit;
+use std::sync::Mutex;
+
+#[repr(align(1024))]
+struct Block {
+    _bytes: [u8; 1024],
+}
+
+const _: () = assert!(align_of::<Block>() == OLX_HOST_MEMORY_ALIGNMENT as usize);
+
+pub(super) struct Runner {
+    /// From a box. Raw, because kernels and the signal stack point to it too.
+    context: *mut Context,
+    signal_stack: SignalStack,
+    /// Its spare capacity holds a group's shared and scratch memory.
+    memory: Vec<Block>,
+}
+
+// SAFETY: between runs the context points only to memory that the runner owns.
+unsafe impl Send for Runner {}
+
+impl Runner {
+    fn new() -> Result<Self> {
+        let mut signal_stack = SignalStack::new()?;
+        let context = Box::into_raw(Box::new(Context::new()?));
+        signal_stack.label(context);
+        Ok(Self {
+            context,
+            signal_stack,
+            memory: Vec::new(),
+        })
+    }
+
+    /// Runs `count` groups from `id` on. After a failure, `id` is the group that failed.
+    #[inline]
+    pub(super) fn run_groups(
+        &mut self,
+        grid: &GridRun,
+        id: &mut [u32; 3],
+        count: u64,
+    ) -> Result<(), Stop> {
+        self.prepare(grid).map_err(Stop::Resources)?;
+        let context = self.context;
+        for _ in (0..count).take_while(|_| !grid.has_failed()) {
+            // SAFETY: runners are reached only through an armed seat, and this one is prepared.
+            unsafe {
+                (*context).group.BlockId = *id;
+                (*context).group.OnFibers = 0;
+                if let Err(stop) = Context::enter(context, services::run_group) {
+                    if matches!(stop, Stop::StackOverrun { .. } | Stop::Signal { .. }) {
+                        (*context).fibers.discard_stacks();
+                    }
+                    return Err(stop);
+                }
+            }
+            grid.advance(id);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn prepare(&mut self, grid: &GridRun) -> Result<()> {
+        let descriptor = &grid.kernel.descriptor;
+        let items = grid.group_size().next_multiple_of(64) as usize;
+        let [fixed, dynamic, scratch] = [
+            descriptor.static_shared_size,
+            grid.dynamic_shared_size as usize,
+            descriptor.scratch_per_group + descriptor.scratch_per_item * items,
+        ]
+        .map(|size| size.div_ceil(size_of::<Block>()));
+        let blocks = fixed + dynamic + scratch;
+        self.memory.try_reserve(blocks).map_err(|cause| {
+            let action = format_args!("allocate {blocks} KiB for a group");
+            out_of_resources(action, std::io::Error::other(cause))
+        })?;
+        let memory: &mut [MaybeUninit<Block>] = self.memory.spare_capacity_mut();
+        let memory = memory.as_mut_ptr();
+        // SAFETY: no kernel code is running.
+        let context = unsafe { &mut *self.context };
+        context.grid = std::ptr::from_ref(grid).cast();
+        context.group.StaticShared = memory.cast();
+        context.group.DynamicShared = memory.wrapping_add(fixed).cast();
+        context.group.Scratch = memory.wrapping_add(fixed + dynamic).cast();
+        grid.describe(&mut context.group);
+        context.reserve_stack(descriptor.stack_size)
+    }
+
+    /// # Safety
+    /// As [`arch::call_with_words`].
+    pub(super) unsafe fn call(&mut self, function: usize, words: &[u64]) -> Result<(), Stop> {
+        unsafe extern "C" fn body(context: *mut Context) -> Suspended {
+            // SAFETY: `call` has stored what its caller vouched for.
+            unsafe {
+                let (function, words, count) = (*context).call;
+                arch::call_with_words(function, words, count);
+                (*context).home
+            }
+        }
+        // SAFETY: runners are reached only through an armed seat.
+        unsafe {
+            (*self.context).grid = std::ptr::null();
+            (*self.context).call = (function, words.as_ptr(), words.len());
+            Context::enter(self.context, body)
+        }
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        // SAFETY: it came from a box, and no thread is armed with it.
+        drop(unsafe { Box::from_raw(self.context) });
+    }
+}
+
+/// The runners that no thread has. There are never more than threads that ran kernels at once.
+#[derive(Default)]
+pub(crate) struct Runners(Mutex<Vec<Runner>>);
+
+/// A thread's right to run kernels. It takes a runner when the first one comes, and when dropped
+/// leaves the thread as it was.
+pub(crate) struct Seat<'a> {
+    spares: &'a Runners,
+    taken: Option<(Armed, Runner)>,
+}
+
+impl<'a> Seat<'a> {
+    pub(crate) fn new(spares: &'a Runners) -> Self {
+        Self {
+            spares,
+            taken: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn runner(&mut self) -> Result<&mut Runner> {
+        match &mut self.taken {
+            Some((_, runner)) => Ok(runner),
+            empty => {
+                let spare = lock(&self.spares.0).pop();
+                let runner = spare.map_or_else(Runner::new, Ok)?;
+                // SAFETY: the guard is dropped first, wherever the pair is.
+                let armed = unsafe { Armed::new(&runner.signal_stack) }?;
+                Ok(&mut empty.insert((armed, runner)).1)
+            }
+        }
+    }
+
+    /// Frees this seat's runner and the spare ones.
+    pub(crate) fn trim(&mut self) {
+        self.taken = None;
+        let spares = std::mem::take(&mut *lock(&self.spares.0));
+        drop(spares);
+    }
+}
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        if let Some((armed, runner)) = self.taken.take() {
+            drop(armed);
+            lock(&self.spares.0).push(runner);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The integers of a kernel's descriptor, read from the file.
+
+use super::invalid;
+use super::segments::Reader;
+use crate::abi::*;
+use crate::cpu_features;
+use offload_plugin_sdk::Result;
+
+const MAX_ARGS_SIZE: u32 = 64 << 10;
+const MAX_MEMORY_SIZE: u32 = 256 << 20;
+
+/// A checked `olx_host_kernel_t`. Its pointers are known only once the image is loaded.
+#[derive(Clone, Copy)]
+pub(crate) struct Descriptor {
+    pub(crate) address: u64,
+    pub(crate) cpu_features: u64,
+    pub(crate) argument_count: usize,
+    pub(crate) args_size: usize,
+    pub(crate) max_group_size: u32,
+    pub(crate) static_shared_size: usize,
+    pub(crate) scratch_per_group: usize,
+    pub(crate) scratch_per_item: usize,
+    pub(crate) stack_size: usize,
+}
+
+impl Descriptor {
+    pub(super) fn read(reader: &Reader, name: &[u8], address: u64) -> Result<Self> {
+        let refuse = |reason: String| {
+            let name = String::from_utf8_lossy(name);
+            Err(invalid(format!("kernel '{name}' {reason}")))
+        };
+        let size = size_of::<olx_host_kernel_t>();
+        let bytes: &[u8] = reader.slice(address, size as u64, "kernel descriptor")?;
+        // SAFETY: there are enough bytes, and any are valid for integers and optional pointers.
+        let raw = unsafe { bytes.as_ptr().cast::<olx_host_kernel_t>().read_unaligned() };
+        if raw.AbiVersion != OLX_HOST_ABI_VERSION {
+            let version = raw.AbiVersion;
+            return refuse(format!(
+                "has ABI version {version}; the host device runs version {OLX_HOST_ABI_VERSION}"
+            ));
+        }
+        if (raw.StructSize as usize) < size {
+            return refuse(format!(
+                "has a descriptor of {} bytes, not {size}",
+                raw.StructSize
+            ));
+        }
+        if raw.Lanes != OLX_HOST_LANES {
+            return refuse(format!(
+                "was built for {} lanes; the host device has {OLX_HOST_LANES}",
+                raw.Lanes
+            ));
+        }
+        let missing = cpu_features::missing(raw.CpuFeatures);
+        if !missing.is_empty() {
+            return refuse(format!(
+                "needs CPU features that this one lacks: {}",
+                missing.join(", ")
+            ));
+        }
+        for (field, value, limit) in [
+            ("NumArgs", raw.NumArgs, MAX_ARGS_SIZE),
+            ("ArgsSize", raw.ArgsSize, MAX_ARGS_SIZE),
+            ("MaxGroupSize", raw.MaxGroupSize, OLX_HOST_MAX_GROUP_SIZE),
+            ("StaticSharedSize", raw.StaticSharedSize, MAX_MEMORY_SIZE),
+            ("ScratchPerGroup", raw.ScratchPerGroup, MAX_MEMORY_SIZE),
+            ("ScratchPerItem", raw.ScratchPerItem, MAX_MEMORY_SIZE),
+            ("StackSize", raw.StackSize, MAX_MEMORY_SIZE),
+        ] {
+            if value > limit {
+                return refuse(format!("has {field} {value}; the limit is {limit}"));
+            }
+        }
+        Ok(Self {
+            address,
+            cpu_features: raw.CpuFeatures,
+            argument_count: raw.NumArgs as usize,
+            args_size: raw.ArgsSize as usize,
+            max_group_size: raw.MaxGroupSize,
+            static_shared_size: raw.StaticSharedSize as usize,
+            scratch_per_group: raw.ScratchPerGroup as usize,
+            scratch_per_item: raw.ScratchPerItem as usize,
+            stack_size: raw.StackSize as usize,
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! Runs one command, on as many threads as pay for themselves.
+
+use super::sharing::Dealer;
+use super::stream::Stream;
+use crate::command::Command;
+use crate::execute::{Grid, GridRun, Seat};
+use offload_plugin_sdk::Result;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+/// A grid that takes less is not worth a second thread.
+const BRIEF: Duration = Duration::from_micros(8);
+/// Nor is a copy or fill of less than twice this many bytes.
+const BYTES_PER_THREAD: usize = 512 << 10;
+
+pub(super) fn dispatch(
+    stream: &Arc<Stream>,
+    command: &Command,
+    payload: &mut [u128],
+    seat: &mut Seat,
+) -> Result<()> {
+    match command {
+        Command::Launch(grid) => return launch(stream, grid, payload, seat),
+        Command::Call(call) => return call.run(payload, seat),
+        Command::Copy(copy) => spread(stream, seat, copy.size, 1, &|bytes| copy.run(bytes)),
+        Command::Fill(fill) => {
+            let pattern = &bytemuck::cast_slice(payload)[..fill.pattern_size];
+            let part = |bytes| fill.run(pattern, bytes);
+            spread(stream, seat, fill.size, pattern.len(), &part);
+        }
+        Command::Stamp(time) => _ = time.set(Instant::now()),
+        Command::Wait(_) => {}
+    }
+    Ok(())
+}
+
+/// Covers `0..size` with calls of `part`, split at multiples of `unit`.
+fn spread(
+    stream: &Arc<Stream>,
+    seat: &mut Seat,
+    size: usize,
+    unit: usize,
+    part: &(dyn Fn(Range<usize>) + Sync),
+) {
+    let threads = (size / BYTES_PER_THREAD).min(stream.pool.threads.cores as usize) as u64;
+    if threads < 2 {
+        return part(0..size);
+    }
+    let piece = (BYTES_PER_THREAD / 8).next_multiple_of(unit);
+    let dealer = Dealer::new(0..size.div_ceil(piece) as u64, threads);
+    stream.pool.share(stream, seat, threads - 1, &|_, _| {
+        while let Some(pieces) = dealer.deal() {
+            part(pieces.start as usize * piece..size.min(pieces.end as usize * piece));
+        }
+    });
+}
+
+fn launch(stream: &Arc<Stream>, grid: &Grid, arguments: &[u128], seat: &mut Seat) -> Result<()> {
+    let threads = &stream.pool.threads;
+    let groups = grid.groups();
+    let together = if grid.needs_crew() { groups } else { 1 };
+    let run = GridRun::new(grid, arguments, threads.spin_budget(together));
+    if grid.needs_crew() {
+        stream.crew.run(&run, seat);
+    } else if groups == 1 || threads.cores == 1 {
+        run.run(0..groups, seat);
+    } else {
+        share_groups(stream, grid, &run, seat);
+    }
+    run.finish()
+}
+
+fn share_groups(stream: &Arc<Stream>, grid: &Grid, run: &GridRun, seat: &mut Seat) {
+    let groups = grid.groups();
+    let brief_items = &grid.kernel.brief_items;
+    let learn = |groups: u64, start: Instant| {
+        let items = groups as f64 * f64::from(grid.group_size());
+        let brief = items * BRIEF.div_duration_f64(start.elapsed());
+        brief_items.store(brief as u64, Ordering::Relaxed);
+    };
+    let mut first = 0;
+    if groups.saturating_mul(grid.group_size().into()) < brief_items.load(Ordering::Relaxed) {
+        // Other arguments can make it long this time, which a sample shows.
+        let start = Instant::now();
+        first = groups.div_ceil(8);
+        run.run(0..first, seat);
+        if start.elapsed() < BRIEF {
+            run.run(first..groups, seat);
+            return learn(groups, start);
+        }
+    }
+    let threads = (groups - first).min(stream.pool.threads.cores.into());
+    let dealer = Dealer::new(first..groups, threads);
+    stream.pool.share(stream, seat, threads - 1, &|seat, _| {
+        let (start, mut done) = (Instant::now(), 0);
+        while let Some(piece) = dealer.deal().filter(|_| !run.has_failed()) {
+            done += piece.end - piece.start;
+            run.run(piece, seat);
+        }
+        if done != 0 {
+            learn(done, start);
+        }
+    });
+}
