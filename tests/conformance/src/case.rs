@@ -37,6 +37,8 @@ pub enum Need {
     Gpu,
     /// The device belongs to the host back end.
     HostBackend,
+    /// The device belongs to the CUDA back end.
+    CudaBackend,
 }
 
 impl Need {
@@ -58,6 +60,7 @@ impl Need {
             Self::Devices(count) => format!("needs {count} devices"),
             Self::Gpu => "applies to GPUs only".into(),
             Self::HostBackend => "applies to the host back end only".into(),
+            Self::CudaBackend => "applies to the CUDA back end only".into(),
         }
     }
 }
@@ -66,6 +69,7 @@ impl Need {
 #[derive(Clone, Copy)]
 pub(crate) enum Body {
     PerDevice(fn(Device)),
+    PerPlatform(fn(Device)),
     Once(fn(Device)),
     Cold(fn()),
 }
@@ -85,6 +89,15 @@ impl Case {
             name,
             needs,
             body: Body::PerDevice(run),
+        }
+    }
+
+    /// A case that runs on one device of each platform under test.
+    pub const fn per_platform(name: &'static str, needs: &'static [Need], run: fn(Device)) -> Self {
+        Self {
+            name,
+            needs,
+            body: Body::PerPlatform(run),
         }
     }
 

@@ -9,7 +9,6 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 use offload_sys::v23::OL_PLATFORM_BACKEND_UNKNOWN;
-use walkdir::WalkDir;
 
 use crate::fixture::Device;
 use crate::settings::Settings;
@@ -39,34 +38,73 @@ pub(crate) fn write_sources(folder: &Path) -> Result<()> {
         .with_context(|| format!("cannot write the kernel sources to {}", folder.display()))
 }
 
-pub(crate) fn compiler(prefix: &Path) -> PathBuf {
+fn compiler(prefix: &Path) -> PathBuf {
     prefix.join("bin/ol-cc")
 }
 
-/// Compiles one program into `folder`, where it appears whole or not at all.
-fn compile(prefix: &Path, program: &str, target: &str, folder: &Path) -> Result<()> {
+/// `ol-cc`'s exit status when a tool that it needs is missing.
+const TOOL_MISSING: i32 = 127;
+
+/// Runs `ol-cc` on a program in an empty folder. Gives the image, or what the compiler lacks.
+fn run_compiler(
+    prefix: &Path,
+    program: &str,
+    options: &[&str],
+    scratch: &Path,
+) -> Result<Result<PathBuf, String>> {
     let (_, source) = programs()
         .find(|(name, _)| *name == program)
         .with_context(|| format!("the suite has no kernel source named {program}"))?;
-    let scratch = tempfile::tempdir_in(folder)?;
-    write_sources(scratch.path())?;
-    let image = image_path(scratch.path(), program);
-    let compiler = compiler(prefix);
+    let (compiler, image) = (compiler(prefix), image_path(scratch, program));
+    if !compiler.exists() {
+        return Ok(Err(format!("{} is not installed", compiler.display())));
+    }
+    write_sources(scratch)?;
     let output = Command::new(&compiler)
-        .args(["--target", target])
-        .arg(scratch.path().join(source))
+        .args(options)
+        .arg(scratch.join(source))
         .arg("-o")
         .arg(&image)
         .output()
         .with_context(|| format!("cannot run {}", compiler.display()))?;
+    let messages = String::from_utf8_lossy(&output.stderr);
+    if output.status.code() == Some(TOOL_MISSING) {
+        return Ok(Err(messages.trim().to_owned()));
+    }
     ensure!(
         output.status.success(),
-        "cannot compile {} for {target} ({}):\n{}",
+        "cannot compile {} with {options:?} ({}):\n{messages}",
         source.display(),
-        output.status,
-        String::from_utf8_lossy(&output.stderr)
+        output.status
     );
-    Ok(fs::rename(image, image_path(folder, program))?)
+    Ok(Ok(image))
+}
+
+/// Compiles one program into `folder`, where it appears whole or not at all.
+fn compile(
+    prefix: &Path,
+    program: &str,
+    target: &str,
+    folder: &Path,
+) -> Result<Result<(), String>> {
+    let scratch = tempfile::tempdir_in(folder)?;
+    match run_compiler(prefix, program, &["--target", target], scratch.path())? {
+        Ok(image) => Ok(Ok(fs::rename(image, image_path(folder, program))?)),
+        Err(lack) => Ok(Err(lack)),
+    }
+}
+
+/// A program as LLVM bitcode for a device. Skips the case if it cannot be compiled here.
+pub(crate) fn bitcode(program: &str, device: Device) -> Vec<u8> {
+    let target = device
+        .target()
+        .unwrap_or_else(|| skip("the device names no compiler target"));
+    let (scratch, options) = (
+        tempfile::tempdir().unwrap(),
+        ["--target", &target, "--emit-llvm"],
+    );
+    let compiled = run_compiler(&Settings::get().prefix, program, &options, scratch.path());
+    fs::read(compiled.unwrap().unwrap_or_else(|lack| skip(lack))).unwrap()
 }
 
 /// Compiles every program into `folder/TARGET`.
@@ -75,7 +113,7 @@ pub(crate) fn build_all(prefix: &Path, target: &str, folder: &Path) -> Result<()
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     for (program, _) in programs() {
         println!("{}", image_path(&folder, program).display());
-        compile(prefix, program, target, &folder)?;
+        compile(prefix, program, target, &folder)?.map_err(anyhow::Error::msg)?;
     }
     Ok(())
 }
@@ -86,28 +124,29 @@ pub(crate) fn cache_key(prefix: &Path) -> String {
     for file in SOURCES.files() {
         (file.path(), file.contents()).hash(&mut hasher);
     }
-    let inputs = [prefix.join("include"), compiler(prefix)];
-    for entry in inputs
-        .iter()
-        .flat_map(|root| WalkDir::new(root).sort_by_file_name())
-        .flatten()
-    {
-        fs::read(entry.path()).ok().hash(&mut hasher);
-    }
+    // The compiler holds its own copy of our headers.
+    let compiler = fs::metadata(compiler(prefix)).ok();
+    compiler
+        .map(|file| (file.len(), file.modified().ok()))
+        .hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
-fn compile_once(settings: &Settings, program: &str, target: &str) -> Result<PathBuf> {
+fn compile_once(
+    settings: &Settings,
+    program: &str,
+    target: &str,
+) -> Result<Result<PathBuf, String>> {
     let folder = settings.cache.join(target);
     let image = image_path(&folder, program);
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     let lock = File::create(image.with_extension("lock"))?;
     // SAFETY: the descriptor is open. A failure only means that two cases may compile at once.
     unsafe { libc::flock(lock.as_raw_fd(), libc::LOCK_EX) };
-    if !image.exists() {
-        compile(&settings.prefix, program, target, &folder)?;
+    if image.exists() {
+        return Ok(Ok(image));
     }
-    Ok(image)
+    Ok(compile(&settings.prefix, program, target, &folder)?.map(|()| image))
 }
 
 /// The ready-made image of a program, if `--kernels` has one.
@@ -141,10 +180,9 @@ pub(crate) fn load(program: &str, device: Device) -> Vec<u8> {
         .and_then(|folder| given(folder, program, device));
     let path = given.unwrap_or_else(|| match device.target() {
         None => lacking("it names no compiler target"),
-        Some(_) if !compiler(&settings.prefix).exists() => lacking("ol-cc is not installed"),
-        Some(target) => {
-            compile_once(settings, program, &target).unwrap_or_else(|error| panic!("{error:#}"))
-        }
+        Some(target) => compile_once(settings, program, &target)
+            .unwrap_or_else(|error| panic!("{error:#}"))
+            .unwrap_or_else(|lack| lacking(&lack)),
     });
     fs::read(&path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
 }

@@ -151,7 +151,7 @@ fn survey() -> Reply {
 fn run(case: &Case, device: usize) {
     match case.body {
         Body::Cold(body) => body(),
-        Body::PerDevice(body) | Body::Once(body) => {
+        Body::PerDevice(body) | Body::PerPlatform(body) | Body::Once(body) => {
             ol!(olInit(null())).ok();
             body(Device::all()[device]);
             let shutdown = ol!(olShutDown());

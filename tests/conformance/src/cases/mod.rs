@@ -1,13 +1,69 @@
 //! Every case. A name is `topic.subject`.
 
+mod allocation;
+mod calls;
+mod containers;
+mod copies;
+mod current_device;
+mod errors;
+mod events;
+mod fills;
+mod handles;
 mod kernels;
+mod lifecycle;
+mod lifetimes;
+mod lists;
+mod model;
+mod pitched;
+mod programs;
+mod ptx;
+mod queries;
+mod queues;
+mod races;
+mod support;
+mod volume;
+
+use std::sync::OnceLock;
 
 use crate::case::Case;
 
-const GROUPS: &[&[Case]] = &[];
+/// The slowest come first, so that parallel jobs end together.
+const GROUPS: &[&[Case]] = &[
+    volume::CASES,
+    races::CASES,
+    lifecycle::CASES,
+    errors::CASES,
+    handles::CASES,
+    queries::CASES,
+    current_device::CASES,
+    allocation::CASES,
+    copies::CASES,
+    fills::CASES,
+    pitched::CASES,
+    queues::CASES,
+    events::CASES,
+    programs::CASES,
+    containers::CASES,
+    ptx::CASES,
+    lists::CASES,
+    lifetimes::CASES,
+    model::CASES,
+];
+
+static CASES: OnceLock<Vec<Case>> = OnceLock::new();
+
+/// Replaces the suite's cases with a test program's own. Call it first in `main`.
+pub fn use_cases(groups: &[&[Case]]) {
+    assert!(
+        CASES.set(groups.concat()).is_ok(),
+        "the cases are already chosen"
+    );
+}
 
 /// The cases whose name contains one of `filters`; all if there is none.
 pub(crate) fn matching(filters: &[String]) -> impl Iterator<Item = &'static Case> {
-    let cases = GROUPS.iter().chain(kernels::GROUPS).copied().flatten();
-    cases.filter(|case| filters.is_empty() || filters.iter().any(|part| case.name.contains(part)))
+    let cases = CASES.get_or_init(|| [GROUPS, kernels::GROUPS].concat().concat());
+    cases
+        .iter()
+        .filter(|case| filters.is_empty() || filters.iter().any(|part| case.name.contains(part)))
 }

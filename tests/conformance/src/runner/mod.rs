@@ -148,7 +148,7 @@ impl Suite {
     pub fn jobs(&self, filters: &[String]) -> Vec<Job> {
         let mut jobs = Vec::new();
         for case in cases::matching(filters) {
-            let on_each = self.devices.iter().map(|device| Job {
+            let job = |device: &DeviceFacts| Job {
                 case,
                 device: device.index,
                 place: format!("device {} ({})", device.index, device.platform),
@@ -157,12 +157,21 @@ impl Suite {
                     .iter()
                     .find(|need| device.lacks.contains(need))
                     .map(|need| need.reason()),
-            });
+            };
+            let best = |devices: &[DeviceFacts]| {
+                devices
+                    .iter()
+                    .map(job)
+                    .min_by_key(|job| job.skipped.is_some())
+            };
             match case.body {
-                Body::PerDevice(_) => jobs.extend(on_each),
-                Body::Once(_) | Body::Cold(_) => {
-                    jobs.extend(on_each.min_by_key(|job| job.skipped.is_some()))
-                }
+                Body::PerDevice(_) => jobs.extend(self.devices.iter().map(job)),
+                Body::PerPlatform(_) => jobs.extend(
+                    self.devices
+                        .chunk_by(|a, b| a.platform == b.platform)
+                        .filter_map(best),
+                ),
+                Body::Once(_) | Body::Cold(_) => jobs.extend(best(&self.devices)),
             }
         }
         jobs
