@@ -61,7 +61,8 @@ impl Tree<'_> {
     fn build(&self) -> Result<()> {
         // Before the long build, so that a prefix that cannot be written fails at once.
         create_folder(&self.prefix.join("lib"))?;
-        self.place_headers()?;
+        self.copy("offload-api/include".as_ref(), "include".as_ref())?;
+        crate::shared_files::place(self)?;
         crate::package_files::place(self)?;
 
         let known = self
@@ -115,14 +116,18 @@ impl Tree<'_> {
         self.workspace.target.join(self.profile.folder()).join(name)
     }
 
-    fn place_headers(&self) -> Result<()> {
-        let parent = self.workspace.root.join("offload-api");
-        for entry in WalkDir::new(parent.join("include")) {
+    /// Copies a file or folder of the checkout into the tree.
+    pub fn copy(&self, from: &Path, to: &Path) -> Result<()> {
+        let from = self.workspace.root.join(from);
+        for entry in WalkDir::new(&from) {
             let source = entry?.into_path();
             if source.is_file() {
-                self.place(source.strip_prefix(&parent)?, &source, |file| {
-                    Ok(fs::copy(&source, file).map(drop)?)
-                })?;
+                let place: PathBuf = to.iter().chain(source.strip_prefix(&from)?).collect();
+                self.place(
+                    place,
+                    &source,
+                    |file| Ok(fs::copy(&source, file).map(drop)?),
+                )?;
             }
         }
         Ok(())

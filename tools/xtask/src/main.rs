@@ -3,13 +3,15 @@
 mod install;
 mod link;
 mod lint;
+mod package;
 mod package_files;
+mod shared_files;
 mod test;
 mod workspace;
 
 use anyhow::{Result, bail};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use workspace::{Profile, Workspace};
 
@@ -17,6 +19,7 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   install --prefix DIR   Build for release and install under DIR
+  package archive|deb    Pack that tree as a relocatable .tar.gz or a .deb, in target
   stage [--release]      Build the same tree in target/stage/{debug,release}
   test                   Run every test (needs the packages in tests/packages.txt)
   lint                   Check formatting, lints, documentation and generated files";
@@ -33,8 +36,10 @@ fn run(arguments: &[OsString]) -> Result<()> {
         ["install", option] if option.starts_with("--prefix=") => {
             install::install(&workspace, Path::new(&option["--prefix=".len()..]))
         }
-        ["stage"] => stage(&workspace, Profile::Debug),
-        ["stage", "--release"] => stage(&workspace, Profile::Release),
+        ["package", "archive"] => package::archive(&workspace).map(print_path),
+        ["package", "deb"] => package::deb(&workspace).map(print_path),
+        ["stage"] => install::stage(&workspace, Profile::Debug).map(print_path),
+        ["stage", "--release"] => install::stage(&workspace, Profile::Release).map(print_path),
         ["test"] => test::run(&workspace),
         ["lint"] => lint::run(&workspace),
         ["help" | "--help" | "-h"] => {
@@ -45,10 +50,9 @@ fn run(arguments: &[OsString]) -> Result<()> {
     }
 }
 
-/// Stages the tree and prints its path, which is all that goes to standard output.
-fn stage(workspace: &Workspace, profile: Profile) -> Result<()> {
-    println!("{}", install::stage(workspace, profile)?.display());
-    Ok(())
+/// The path of what was made is all that goes to standard output.
+fn print_path(path: PathBuf) {
+    println!("{}", path.display());
 }
 
 fn main() -> ExitCode {

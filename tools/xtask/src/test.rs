@@ -12,10 +12,16 @@ struct Step {
     environment: &'static [(&'static str, &'static str)],
 }
 
-const STEPS: &[Step] = &[Step {
-    cargo: "test --workspace --no-fail-fast",
-    environment: &[],
-}];
+const STEPS: &[Step] = &[
+    Step {
+        cargo: "test --workspace --no-fail-fast",
+        environment: &[],
+    },
+    Step {
+        cargo: "test -p offload-installed-tests --test install_routes -- --ignored",
+        environment: &[],
+    },
+];
 
 pub fn run(workspace: &Workspace) -> Result<()> {
     let prefix = install::stage(workspace, Profile::Debug)?;
