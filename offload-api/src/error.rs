@@ -106,7 +106,7 @@ macro_rules! ensure {
 pub(crate) use {ensure, error};
 
 /// The message of a caught panic.
-pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
     owned
         .or(panic.downcast_ref::<&str>().copied())

@@ -45,6 +45,8 @@ mod workers;
 
 pub use context::Context;
 pub use device::{Device, DeviceInfo, DeviceType, Features};
+#[doc(hidden)]
+pub use error::panic_message;
 pub use error::{Error, ErrorCode, Result};
 pub use launch::{
     Arguments, Dim3, GridLaunch, KernelArgument, LaunchConfig, MultiDeviceOptions, RawBytes,

@@ -68,9 +68,9 @@ ol_result_t olxGetDeviceInfoSize(ol_device_handle_t Device,
 /** More queue queries, with the type of each value. */
 typedef enum olx_queue_info_t {
   /** uint64_t: the driver's handle, a `CUstream` or an `hsa_queue_t *`, valid
-   * until the queue is destroyed; UNIMPLEMENTED if there is none. Work that is
-   * held behind a host function or another platform's event has not reached it
-   * yet. */
+   * until the queue is destroyed; UNIMPLEMENTED if there is none. Asking waits
+   * until work that is held behind a host function or another platform's event
+   * has reached the driver. */
   OLX_QUEUE_INFO_NATIVE_HANDLE = 0,
   OLX_QUEUE_INFO_FORCE_UINT32 = 0x7fffffff
 } olx_queue_info_t;
@@ -208,7 +208,8 @@ ol_result_t olxDestroyCommandList(olx_command_list_handle_t List);
 
 /* The allocation cache, and plugins. */
 
-/** Gives the freed blocks that are cached for a device back to its driver. */
+/** Gives cached, freed blocks back to their drivers: the device's and, since
+ * the cache is shared, those of other devices too. */
 ol_result_t olxTrimMemoryCache(ol_device_handle_t Device);
 
 /** A plugin that was found. It is valid only during the callback. */

@@ -35,6 +35,5 @@ fn api(builder: bindgen::Builder, root: &Path, header: &str) -> bindgen::Builder
 fn sharing(builder: bindgen::Builder) -> bindgen::Builder {
     builder
         .blocklist_type(SHARED_TYPES)
-        .blocklist_function(".*WithCodeLoc")
         .raw_line("use super::v23::*;")
 }

@@ -25,7 +25,7 @@
     clippy::undocumented_unsafe_blocks
 )]
 
-/// LLVM 22, without the `WithCodeLoc` twins. Handles and structs are those of [`v23`].
+/// LLVM 22. Handles and structs are those of [`v23`].
 #[path = "generated/v22.rs"]
 pub mod v22;
 
@@ -33,6 +33,6 @@ pub mod v22;
 #[path = "generated/v23.rs"]
 pub mod v23;
 
-/// LLVM 24, without the twins. Handles, structs and the `olx` additions are those of [`v23`].
+/// LLVM 24. Handles, structs and the `olx` additions are those of [`v23`].
 #[path = "generated/v24.rs"]
 pub mod v24;

@@ -144,13 +144,31 @@ pub type ol_event_info_t = ::core::ffi::c_uint;
 pub struct Api {
     __library: ::libloading::Library,
     pub olInit: Result<unsafe extern "C" fn() -> ol_result_t, ::libloading::Error>,
+    pub olInitWithCodeLoc: Result<
+        unsafe extern "C" fn(CodeLocation: *mut ol_code_location_t) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olShutDown: Result<unsafe extern "C" fn() -> ol_result_t, ::libloading::Error>,
+    pub olShutDownWithCodeLoc: Result<
+        unsafe extern "C" fn(CodeLocation: *mut ol_code_location_t) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetPlatformInfo: Result<
         unsafe extern "C" fn(
             Platform: ol_platform_handle_t,
             PropName: ol_platform_info_t,
             PropSize: usize,
             PropValue: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetPlatformInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Platform: ol_platform_handle_t,
+            PropName: ol_platform_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -162,10 +180,27 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetPlatformInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Platform: ol_platform_handle_t,
+            PropName: ol_platform_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olIterateDevices: Result<
         unsafe extern "C" fn(
             Callback: ol_device_iterate_cb_t,
             UserData: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olIterateDevicesWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Callback: ol_device_iterate_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -178,11 +213,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetDeviceInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            PropName: ol_device_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetDeviceInfoSize: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
             PropName: ol_device_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetDeviceInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            PropName: ol_device_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -192,6 +246,16 @@ pub struct Api {
             Kernel: ol_symbol_handle_t,
             SharedMemory: usize,
             GroupSize: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olCalculateOptimalOccupancyWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Kernel: ol_symbol_handle_t,
+            SharedMemory: usize,
+            GroupSize: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -206,6 +270,18 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olLaunchKernelWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Device: ol_device_handle_t,
+            Kernel: ol_symbol_handle_t,
+            ArgumentsData: *const ::core::ffi::c_void,
+            ArgumentsSize: usize,
+            LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemAlloc: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
@@ -215,8 +291,25 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemAllocWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Type: ol_alloc_type_t,
+            Size: usize,
+            AllocationOut: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemFree: Result<
         unsafe extern "C" fn(Address: *mut ::core::ffi::c_void) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemFreeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Address: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
         ::libloading::Error,
     >,
     pub olGetMemInfo: Result<
@@ -228,11 +321,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetMemInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Ptr: *const ::core::ffi::c_void,
+            PropName: ol_mem_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetMemInfoSize: Result<
         unsafe extern "C" fn(
             Ptr: *const ::core::ffi::c_void,
             PropName: ol_mem_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetMemInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Ptr: *const ::core::ffi::c_void,
+            PropName: ol_mem_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -247,6 +359,18 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemcpyWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            DstPtr: *mut ::core::ffi::c_void,
+            DstDevice: ol_device_handle_t,
+            SrcPtr: *const ::core::ffi::c_void,
+            SrcDevice: ol_device_handle_t,
+            Size: usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemFill: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
@@ -254,6 +378,17 @@ pub struct Api {
             PatternSize: usize,
             PatternPtr: *const ::core::ffi::c_void,
             FillSize: usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemFillWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Ptr: *mut ::core::ffi::c_void,
+            PatternSize: usize,
+            PatternPtr: *const ::core::ffi::c_void,
+            FillSize: usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -267,10 +402,29 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemRegisterWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Ptr: *mut ::core::ffi::c_void,
+            Size: usize,
+            Flags: ol_memory_register_flags_t,
+            PinnedPtr: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemUnregister: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
             Ptr: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemUnregisterWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Ptr: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -283,8 +437,25 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olCreateProgramWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            ProgData: *const ::core::ffi::c_void,
+            ProgDataSize: usize,
+            Program: *mut ol_program_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyProgram: Result<
         unsafe extern "C" fn(Program: ol_program_handle_t) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olDestroyProgramWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Program: ol_program_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
         ::libloading::Error,
     >,
     pub olIsValidBinary: Result<
@@ -293,6 +464,16 @@ pub struct Api {
             ProgData: *const ::core::ffi::c_void,
             ProgDataSize: usize,
             Valid: *mut bool,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olIsValidBinaryWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            ProgData: *const ::core::ffi::c_void,
+            ProgDataSize: usize,
+            Valid: *mut bool,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -305,12 +486,32 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetSymbolWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Program: ol_program_handle_t,
+            Name: *const ::core::ffi::c_char,
+            Kind: ol_symbol_kind_t,
+            Symbol: *mut ol_symbol_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetSymbolInfo: Result<
         unsafe extern "C" fn(
             Symbol: ol_symbol_handle_t,
             PropName: ol_symbol_info_t,
             PropSize: usize,
             PropValue: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetSymbolInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Symbol: ol_symbol_handle_t,
+            PropName: ol_symbol_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -322,6 +523,15 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetSymbolInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Symbol: ol_symbol_handle_t,
+            PropName: ol_symbol_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olCreateQueue: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
@@ -329,16 +539,48 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olCreateQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Queue: *mut ol_queue_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyQueue:
         Result<unsafe extern "C" fn(Queue: ol_queue_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olDestroyQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olSyncQueue:
         Result<unsafe extern "C" fn(Queue: ol_queue_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olSyncQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetQueueInfo: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             PropName: ol_queue_info_t,
             PropSize: usize,
             PropValue: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetQueueInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            PropName: ol_queue_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -350,11 +592,29 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetQueueInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            PropName: ol_queue_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olLaunchHostFunction: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             Callback: ol_host_function_cb_t,
             UserData: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olLaunchHostFunctionWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Callback: ol_host_function_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -365,15 +625,46 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olCreateEventWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Event: *mut ol_event_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyEvent:
         Result<unsafe extern "C" fn(Event: ol_event_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olDestroyEventWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olSyncEvent:
         Result<unsafe extern "C" fn(Event: ol_event_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olSyncEventWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olWaitEvents: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             Events: *mut ol_event_handle_t,
             NumEvents: usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olWaitEventsWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Events: *mut ol_event_handle_t,
+            NumEvents: usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -386,11 +677,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetEventInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            PropName: ol_event_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetEventInfoSize: Result<
         unsafe extern "C" fn(
             Event: ol_event_handle_t,
             PropName: ol_event_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetEventInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            PropName: ol_event_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -409,89 +719,216 @@ impl Api {
     {
         let __library = library.into();
         let olInit = __library.get(b"olInit\0").map(|sym| *sym);
+        let olInitWithCodeLoc = __library.get(b"olInitWithCodeLoc\0").map(|sym| *sym);
         let olShutDown = __library.get(b"olShutDown\0").map(|sym| *sym);
+        let olShutDownWithCodeLoc = __library.get(b"olShutDownWithCodeLoc\0").map(|sym| *sym);
         let olGetPlatformInfo = __library.get(b"olGetPlatformInfo\0").map(|sym| *sym);
+        let olGetPlatformInfoWithCodeLoc = __library
+            .get(b"olGetPlatformInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetPlatformInfoSize = __library.get(b"olGetPlatformInfoSize\0").map(|sym| *sym);
+        let olGetPlatformInfoSizeWithCodeLoc = __library
+            .get(b"olGetPlatformInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIterateDevices = __library.get(b"olIterateDevices\0").map(|sym| *sym);
+        let olIterateDevicesWithCodeLoc = __library
+            .get(b"olIterateDevicesWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetDeviceInfo = __library.get(b"olGetDeviceInfo\0").map(|sym| *sym);
+        let olGetDeviceInfoWithCodeLoc = __library
+            .get(b"olGetDeviceInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetDeviceInfoSize = __library.get(b"olGetDeviceInfoSize\0").map(|sym| *sym);
+        let olGetDeviceInfoSizeWithCodeLoc = __library
+            .get(b"olGetDeviceInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCalculateOptimalOccupancy = __library
             .get(b"olCalculateOptimalOccupancy\0")
             .map(|sym| *sym);
+        let olCalculateOptimalOccupancyWithCodeLoc = __library
+            .get(b"olCalculateOptimalOccupancyWithCodeLoc\0")
+            .map(|sym| *sym);
         let olLaunchKernel = __library.get(b"olLaunchKernel\0").map(|sym| *sym);
+        let olLaunchKernelWithCodeLoc = __library
+            .get(b"olLaunchKernelWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemAlloc = __library.get(b"olMemAlloc\0").map(|sym| *sym);
+        let olMemAllocWithCodeLoc = __library.get(b"olMemAllocWithCodeLoc\0").map(|sym| *sym);
         let olMemFree = __library.get(b"olMemFree\0").map(|sym| *sym);
+        let olMemFreeWithCodeLoc = __library.get(b"olMemFreeWithCodeLoc\0").map(|sym| *sym);
         let olGetMemInfo = __library.get(b"olGetMemInfo\0").map(|sym| *sym);
+        let olGetMemInfoWithCodeLoc = __library.get(b"olGetMemInfoWithCodeLoc\0").map(|sym| *sym);
         let olGetMemInfoSize = __library.get(b"olGetMemInfoSize\0").map(|sym| *sym);
+        let olGetMemInfoSizeWithCodeLoc = __library
+            .get(b"olGetMemInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemcpy = __library.get(b"olMemcpy\0").map(|sym| *sym);
+        let olMemcpyWithCodeLoc = __library.get(b"olMemcpyWithCodeLoc\0").map(|sym| *sym);
         let olMemFill = __library.get(b"olMemFill\0").map(|sym| *sym);
+        let olMemFillWithCodeLoc = __library.get(b"olMemFillWithCodeLoc\0").map(|sym| *sym);
         let olMemRegister = __library.get(b"olMemRegister\0").map(|sym| *sym);
+        let olMemRegisterWithCodeLoc = __library.get(b"olMemRegisterWithCodeLoc\0").map(|sym| *sym);
         let olMemUnregister = __library.get(b"olMemUnregister\0").map(|sym| *sym);
+        let olMemUnregisterWithCodeLoc = __library
+            .get(b"olMemUnregisterWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCreateProgram = __library.get(b"olCreateProgram\0").map(|sym| *sym);
+        let olCreateProgramWithCodeLoc = __library
+            .get(b"olCreateProgramWithCodeLoc\0")
+            .map(|sym| *sym);
         let olDestroyProgram = __library.get(b"olDestroyProgram\0").map(|sym| *sym);
+        let olDestroyProgramWithCodeLoc = __library
+            .get(b"olDestroyProgramWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIsValidBinary = __library.get(b"olIsValidBinary\0").map(|sym| *sym);
+        let olIsValidBinaryWithCodeLoc = __library
+            .get(b"olIsValidBinaryWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetSymbol = __library.get(b"olGetSymbol\0").map(|sym| *sym);
+        let olGetSymbolWithCodeLoc = __library.get(b"olGetSymbolWithCodeLoc\0").map(|sym| *sym);
         let olGetSymbolInfo = __library.get(b"olGetSymbolInfo\0").map(|sym| *sym);
+        let olGetSymbolInfoWithCodeLoc = __library
+            .get(b"olGetSymbolInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetSymbolInfoSize = __library.get(b"olGetSymbolInfoSize\0").map(|sym| *sym);
+        let olGetSymbolInfoSizeWithCodeLoc = __library
+            .get(b"olGetSymbolInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCreateQueue = __library.get(b"olCreateQueue\0").map(|sym| *sym);
+        let olCreateQueueWithCodeLoc = __library.get(b"olCreateQueueWithCodeLoc\0").map(|sym| *sym);
         let olDestroyQueue = __library.get(b"olDestroyQueue\0").map(|sym| *sym);
+        let olDestroyQueueWithCodeLoc = __library
+            .get(b"olDestroyQueueWithCodeLoc\0")
+            .map(|sym| *sym);
         let olSyncQueue = __library.get(b"olSyncQueue\0").map(|sym| *sym);
+        let olSyncQueueWithCodeLoc = __library.get(b"olSyncQueueWithCodeLoc\0").map(|sym| *sym);
         let olGetQueueInfo = __library.get(b"olGetQueueInfo\0").map(|sym| *sym);
+        let olGetQueueInfoWithCodeLoc = __library
+            .get(b"olGetQueueInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetQueueInfoSize = __library.get(b"olGetQueueInfoSize\0").map(|sym| *sym);
+        let olGetQueueInfoSizeWithCodeLoc = __library
+            .get(b"olGetQueueInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olLaunchHostFunction = __library.get(b"olLaunchHostFunction\0").map(|sym| *sym);
+        let olLaunchHostFunctionWithCodeLoc = __library
+            .get(b"olLaunchHostFunctionWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCreateEvent = __library.get(b"olCreateEvent\0").map(|sym| *sym);
+        let olCreateEventWithCodeLoc = __library.get(b"olCreateEventWithCodeLoc\0").map(|sym| *sym);
         let olDestroyEvent = __library.get(b"olDestroyEvent\0").map(|sym| *sym);
+        let olDestroyEventWithCodeLoc = __library
+            .get(b"olDestroyEventWithCodeLoc\0")
+            .map(|sym| *sym);
         let olSyncEvent = __library.get(b"olSyncEvent\0").map(|sym| *sym);
+        let olSyncEventWithCodeLoc = __library.get(b"olSyncEventWithCodeLoc\0").map(|sym| *sym);
         let olWaitEvents = __library.get(b"olWaitEvents\0").map(|sym| *sym);
+        let olWaitEventsWithCodeLoc = __library.get(b"olWaitEventsWithCodeLoc\0").map(|sym| *sym);
         let olGetEventInfo = __library.get(b"olGetEventInfo\0").map(|sym| *sym);
+        let olGetEventInfoWithCodeLoc = __library
+            .get(b"olGetEventInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetEventInfoSize = __library.get(b"olGetEventInfoSize\0").map(|sym| *sym);
+        let olGetEventInfoSizeWithCodeLoc = __library
+            .get(b"olGetEventInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         Ok(Api {
             __library,
             olInit,
+            olInitWithCodeLoc,
             olShutDown,
+            olShutDownWithCodeLoc,
             olGetPlatformInfo,
+            olGetPlatformInfoWithCodeLoc,
             olGetPlatformInfoSize,
+            olGetPlatformInfoSizeWithCodeLoc,
             olIterateDevices,
+            olIterateDevicesWithCodeLoc,
             olGetDeviceInfo,
+            olGetDeviceInfoWithCodeLoc,
             olGetDeviceInfoSize,
+            olGetDeviceInfoSizeWithCodeLoc,
             olCalculateOptimalOccupancy,
+            olCalculateOptimalOccupancyWithCodeLoc,
             olLaunchKernel,
+            olLaunchKernelWithCodeLoc,
             olMemAlloc,
+            olMemAllocWithCodeLoc,
             olMemFree,
+            olMemFreeWithCodeLoc,
             olGetMemInfo,
+            olGetMemInfoWithCodeLoc,
             olGetMemInfoSize,
+            olGetMemInfoSizeWithCodeLoc,
             olMemcpy,
+            olMemcpyWithCodeLoc,
             olMemFill,
+            olMemFillWithCodeLoc,
             olMemRegister,
+            olMemRegisterWithCodeLoc,
             olMemUnregister,
+            olMemUnregisterWithCodeLoc,
             olCreateProgram,
+            olCreateProgramWithCodeLoc,
             olDestroyProgram,
+            olDestroyProgramWithCodeLoc,
             olIsValidBinary,
+            olIsValidBinaryWithCodeLoc,
             olGetSymbol,
+            olGetSymbolWithCodeLoc,
             olGetSymbolInfo,
+            olGetSymbolInfoWithCodeLoc,
             olGetSymbolInfoSize,
+            olGetSymbolInfoSizeWithCodeLoc,
             olCreateQueue,
+            olCreateQueueWithCodeLoc,
             olDestroyQueue,
+            olDestroyQueueWithCodeLoc,
             olSyncQueue,
+            olSyncQueueWithCodeLoc,
             olGetQueueInfo,
+            olGetQueueInfoWithCodeLoc,
             olGetQueueInfoSize,
+            olGetQueueInfoSizeWithCodeLoc,
             olLaunchHostFunction,
+            olLaunchHostFunctionWithCodeLoc,
             olCreateEvent,
+            olCreateEventWithCodeLoc,
             olDestroyEvent,
+            olDestroyEventWithCodeLoc,
             olSyncEvent,
+            olSyncEventWithCodeLoc,
             olWaitEvents,
+            olWaitEventsWithCodeLoc,
             olGetEventInfo,
+            olGetEventInfoWithCodeLoc,
             olGetEventInfoSize,
+            olGetEventInfoSizeWithCodeLoc,
         })
     }
     pub unsafe fn olInit(&self) -> ol_result_t {
         (self.olInit.as_ref().expect("Expected function, got error."))()
+    }
+    pub unsafe fn olInitWithCodeLoc(&self, CodeLocation: *mut ol_code_location_t) -> ol_result_t {
+        (self
+            .olInitWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(CodeLocation)
     }
     pub unsafe fn olShutDown(&self) -> ol_result_t {
         (self
             .olShutDown
             .as_ref()
             .expect("Expected function, got error."))()
+    }
+    pub unsafe fn olShutDownWithCodeLoc(
+        &self,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olShutDownWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(CodeLocation)
     }
     pub unsafe fn olGetPlatformInfo(
         &self,
@@ -507,6 +944,25 @@ impl Api {
             Platform, PropName, PropSize, PropValue
         )
     }
+    pub unsafe fn olGetPlatformInfoWithCodeLoc(
+        &self,
+        Platform: ol_platform_handle_t,
+        PropName: ol_platform_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetPlatformInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Platform,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetPlatformInfoSize(
         &self,
         Platform: ol_platform_handle_t,
@@ -518,6 +974,20 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Platform, PropName, PropSizeRet)
     }
+    pub unsafe fn olGetPlatformInfoSizeWithCodeLoc(
+        &self,
+        Platform: ol_platform_handle_t,
+        PropName: ol_platform_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetPlatformInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Platform, PropName, PropSizeRet, CodeLocation
+        )
+    }
     pub unsafe fn olIterateDevices(
         &self,
         Callback: ol_device_iterate_cb_t,
@@ -527,6 +997,17 @@ impl Api {
             .olIterateDevices
             .as_ref()
             .expect("Expected function, got error."))(Callback, UserData)
+    }
+    pub unsafe fn olIterateDevicesWithCodeLoc(
+        &self,
+        Callback: ol_device_iterate_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIterateDevicesWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Callback, UserData, CodeLocation)
     }
     pub unsafe fn olGetDeviceInfo(
         &self,
@@ -540,6 +1021,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetDeviceInfoWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        PropName: ol_device_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetDeviceInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetDeviceInfoSize(
         &self,
         Device: ol_device_handle_t,
@@ -550,6 +1050,20 @@ impl Api {
             .olGetDeviceInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Device, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetDeviceInfoSizeWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        PropName: ol_device_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetDeviceInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olCalculateOptimalOccupancy(
         &self,
@@ -563,6 +1077,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(
             Device, Kernel, SharedMemory, GroupSize
+        )
+    }
+    pub unsafe fn olCalculateOptimalOccupancyWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Kernel: ol_symbol_handle_t,
+        SharedMemory: usize,
+        GroupSize: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCalculateOptimalOccupancyWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            Kernel,
+            SharedMemory,
+            GroupSize,
+            CodeLocation,
         )
     }
     pub unsafe fn olLaunchKernel(
@@ -586,6 +1119,29 @@ impl Api {
             LaunchSizeArgs,
         )
     }
+    pub unsafe fn olLaunchKernelWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Device: ol_device_handle_t,
+        Kernel: ol_symbol_handle_t,
+        ArgumentsData: *const ::core::ffi::c_void,
+        ArgumentsSize: usize,
+        LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olLaunchKernelWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            Device,
+            Kernel,
+            ArgumentsData,
+            ArgumentsSize,
+            LaunchSizeArgs,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemAlloc(
         &self,
         Device: ol_device_handle_t,
@@ -598,11 +1154,40 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, Type, Size, AllocationOut)
     }
+    pub unsafe fn olMemAllocWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Type: ol_alloc_type_t,
+        Size: usize,
+        AllocationOut: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemAllocWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            Type,
+            Size,
+            AllocationOut,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemFree(&self, Address: *mut ::core::ffi::c_void) -> ol_result_t {
         (self
             .olMemFree
             .as_ref()
             .expect("Expected function, got error."))(Address)
+    }
+    pub unsafe fn olMemFreeWithCodeLoc(
+        &self,
+        Address: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemFreeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Address, CodeLocation)
     }
     pub unsafe fn olGetMemInfo(
         &self,
@@ -616,6 +1201,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Ptr, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetMemInfoWithCodeLoc(
+        &self,
+        Ptr: *const ::core::ffi::c_void,
+        PropName: ol_mem_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetMemInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Ptr,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetMemInfoSize(
         &self,
         Ptr: *const ::core::ffi::c_void,
@@ -626,6 +1230,20 @@ impl Api {
             .olGetMemInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Ptr, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetMemInfoSizeWithCodeLoc(
+        &self,
+        Ptr: *const ::core::ffi::c_void,
+        PropName: ol_mem_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetMemInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Ptr, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olMemcpy(
         &self,
@@ -643,6 +1261,29 @@ impl Api {
             Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size,
         )
     }
+    pub unsafe fn olMemcpyWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        DstPtr: *mut ::core::ffi::c_void,
+        DstDevice: ol_device_handle_t,
+        SrcPtr: *const ::core::ffi::c_void,
+        SrcDevice: ol_device_handle_t,
+        Size: usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemcpyWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            DstPtr,
+            DstDevice,
+            SrcPtr,
+            SrcDevice,
+            Size,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemFill(
         &self,
         Queue: ol_queue_handle_t,
@@ -658,6 +1299,27 @@ impl Api {
             Queue, Ptr, PatternSize, PatternPtr, FillSize
         )
     }
+    pub unsafe fn olMemFillWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Ptr: *mut ::core::ffi::c_void,
+        PatternSize: usize,
+        PatternPtr: *const ::core::ffi::c_void,
+        FillSize: usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemFillWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            Ptr,
+            PatternSize,
+            PatternPtr,
+            FillSize,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemRegister(
         &self,
         Device: ol_device_handle_t,
@@ -671,6 +1333,27 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, Ptr, Size, Flags, PinnedPtr)
     }
+    pub unsafe fn olMemRegisterWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Ptr: *mut ::core::ffi::c_void,
+        Size: usize,
+        Flags: ol_memory_register_flags_t,
+        PinnedPtr: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemRegisterWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            Ptr,
+            Size,
+            Flags,
+            PinnedPtr,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemUnregister(
         &self,
         Device: ol_device_handle_t,
@@ -680,6 +1363,17 @@ impl Api {
             .olMemUnregister
             .as_ref()
             .expect("Expected function, got error."))(Device, Ptr)
+    }
+    pub unsafe fn olMemUnregisterWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Ptr: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemUnregisterWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Device, Ptr, CodeLocation)
     }
     pub unsafe fn olCreateProgram(
         &self,
@@ -695,11 +1389,40 @@ impl Api {
             Device, ProgData, ProgDataSize, Program
         )
     }
+    pub unsafe fn olCreateProgramWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        ProgData: *const ::core::ffi::c_void,
+        ProgDataSize: usize,
+        Program: *mut ol_program_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateProgramWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            ProgData,
+            ProgDataSize,
+            Program,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olDestroyProgram(&self, Program: ol_program_handle_t) -> ol_result_t {
         (self
             .olDestroyProgram
             .as_ref()
             .expect("Expected function, got error."))(Program)
+    }
+    pub unsafe fn olDestroyProgramWithCodeLoc(
+        &self,
+        Program: ol_program_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyProgramWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Program, CodeLocation)
     }
     pub unsafe fn olIsValidBinary(
         &self,
@@ -713,6 +1436,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, ProgData, ProgDataSize, Valid)
     }
+    pub unsafe fn olIsValidBinaryWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        ProgData: *const ::core::ffi::c_void,
+        ProgDataSize: usize,
+        Valid: *mut bool,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIsValidBinaryWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            ProgData,
+            ProgDataSize,
+            Valid,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetSymbol(
         &self,
         Program: ol_program_handle_t,
@@ -724,6 +1466,21 @@ impl Api {
             .olGetSymbol
             .as_ref()
             .expect("Expected function, got error."))(Program, Name, Kind, Symbol)
+    }
+    pub unsafe fn olGetSymbolWithCodeLoc(
+        &self,
+        Program: ol_program_handle_t,
+        Name: *const ::core::ffi::c_char,
+        Kind: ol_symbol_kind_t,
+        Symbol: *mut ol_symbol_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetSymbolWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Program, Name, Kind, Symbol, CodeLocation
+        )
     }
     pub unsafe fn olGetSymbolInfo(
         &self,
@@ -737,6 +1494,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Symbol, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetSymbolInfoWithCodeLoc(
+        &self,
+        Symbol: ol_symbol_handle_t,
+        PropName: ol_symbol_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetSymbolInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Symbol,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetSymbolInfoSize(
         &self,
         Symbol: ol_symbol_handle_t,
@@ -748,6 +1524,20 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Symbol, PropName, PropSizeRet)
     }
+    pub unsafe fn olGetSymbolInfoSizeWithCodeLoc(
+        &self,
+        Symbol: ol_symbol_handle_t,
+        PropName: ol_symbol_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetSymbolInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Symbol, PropName, PropSizeRet, CodeLocation
+        )
+    }
     pub unsafe fn olCreateQueue(
         &self,
         Device: ol_device_handle_t,
@@ -758,17 +1548,48 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, Queue)
     }
+    pub unsafe fn olCreateQueueWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Queue: *mut ol_queue_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Device, Queue, CodeLocation)
+    }
     pub unsafe fn olDestroyQueue(&self, Queue: ol_queue_handle_t) -> ol_result_t {
         (self
             .olDestroyQueue
             .as_ref()
             .expect("Expected function, got error."))(Queue)
     }
+    pub unsafe fn olDestroyQueueWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, CodeLocation)
+    }
     pub unsafe fn olSyncQueue(&self, Queue: ol_queue_handle_t) -> ol_result_t {
         (self
             .olSyncQueue
             .as_ref()
             .expect("Expected function, got error."))(Queue)
+    }
+    pub unsafe fn olSyncQueueWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olSyncQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, CodeLocation)
     }
     pub unsafe fn olGetQueueInfo(
         &self,
@@ -782,6 +1603,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Queue, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetQueueInfoWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        PropName: ol_queue_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetQueueInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetQueueInfoSize(
         &self,
         Queue: ol_queue_handle_t,
@@ -792,6 +1632,20 @@ impl Api {
             .olGetQueueInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Queue, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetQueueInfoSizeWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        PropName: ol_queue_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetQueueInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olLaunchHostFunction(
         &self,
@@ -804,6 +1658,20 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Queue, Callback, UserData)
     }
+    pub unsafe fn olLaunchHostFunctionWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Callback: ol_host_function_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olLaunchHostFunctionWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue, Callback, UserData, CodeLocation
+        )
+    }
     pub unsafe fn olCreateEvent(
         &self,
         Queue: ol_queue_handle_t,
@@ -814,17 +1682,48 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Queue, Event)
     }
+    pub unsafe fn olCreateEventWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Event: *mut ol_event_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateEventWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, Event, CodeLocation)
+    }
     pub unsafe fn olDestroyEvent(&self, Event: ol_event_handle_t) -> ol_result_t {
         (self
             .olDestroyEvent
             .as_ref()
             .expect("Expected function, got error."))(Event)
     }
+    pub unsafe fn olDestroyEventWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyEventWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Event, CodeLocation)
+    }
     pub unsafe fn olSyncEvent(&self, Event: ol_event_handle_t) -> ol_result_t {
         (self
             .olSyncEvent
             .as_ref()
             .expect("Expected function, got error."))(Event)
+    }
+    pub unsafe fn olSyncEventWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olSyncEventWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Event, CodeLocation)
     }
     pub unsafe fn olWaitEvents(
         &self,
@@ -836,6 +1735,18 @@ impl Api {
             .olWaitEvents
             .as_ref()
             .expect("Expected function, got error."))(Queue, Events, NumEvents)
+    }
+    pub unsafe fn olWaitEventsWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Events: *mut ol_event_handle_t,
+        NumEvents: usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olWaitEventsWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, Events, NumEvents, CodeLocation)
     }
     pub unsafe fn olGetEventInfo(
         &self,
@@ -849,6 +1760,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Event, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetEventInfoWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        PropName: ol_event_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetEventInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Event,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetEventInfoSize(
         &self,
         Event: ol_event_handle_t,
@@ -859,5 +1789,19 @@ impl Api {
             .olGetEventInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Event, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetEventInfoSizeWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        PropName: ol_event_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetEventInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Event, PropName, PropSizeRet, CodeLocation
+        )
     }
 }

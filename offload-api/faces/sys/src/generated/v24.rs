@@ -204,13 +204,34 @@ pub struct Api {
         unsafe extern "C" fn(InitArgs: *const ol_init_args_t) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olInitWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            InitArgs: *const ol_init_args_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olShutDown: Result<unsafe extern "C" fn() -> ol_result_t, ::libloading::Error>,
+    pub olShutDownWithCodeLoc: Result<
+        unsafe extern "C" fn(CodeLocation: *mut ol_code_location_t) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetPlatformInfo: Result<
         unsafe extern "C" fn(
             Platform: ol_platform_handle_t,
             PropName: ol_platform_info_t,
             PropSize: usize,
             PropValue: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetPlatformInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Platform: ol_platform_handle_t,
+            PropName: ol_platform_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -222,10 +243,27 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetPlatformInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Platform: ol_platform_handle_t,
+            PropName: ol_platform_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olPlatformRegisterRPCCallback: Result<
         unsafe extern "C" fn(
             Platform: ol_platform_handle_t,
             Callback: ol_platform_rpc_cb_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olPlatformRegisterRPCCallbackWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Platform: ol_platform_handle_t,
+            Callback: ol_platform_rpc_cb_t,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -236,10 +274,26 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olIteratePlatformsWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Callback: ol_platform_iterate_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olIterateDevices: Result<
         unsafe extern "C" fn(
             Callback: ol_device_iterate_cb_t,
             UserData: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olIterateDevicesWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Callback: ol_device_iterate_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -252,11 +306,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetDeviceInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            PropName: ol_device_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetDeviceInfoSize: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
             PropName: ol_device_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetDeviceInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            PropName: ol_device_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -268,8 +341,24 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olCreateContextWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            DevicesCount: usize,
+            Devices: *mut ol_device_handle_t,
+            Context: *mut ol_context_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyContext: Result<
         unsafe extern "C" fn(Context: ol_context_handle_t) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olDestroyContextWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
         ::libloading::Error,
     >,
     pub olGetContextInfo: Result<
@@ -281,11 +370,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetContextInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            PropName: ol_context_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetContextInfoSize: Result<
         unsafe extern "C" fn(
             Context: ol_context_handle_t,
             PropName: ol_context_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetContextInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            PropName: ol_context_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -295,6 +403,16 @@ pub struct Api {
             Kernel: ol_symbol_handle_t,
             SharedMemory: usize,
             GroupSize: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olCalculateOptimalOccupancyWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Kernel: ol_symbol_handle_t,
+            SharedMemory: usize,
+            GroupSize: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -311,12 +429,36 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olLaunchKernelWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Device: ol_device_handle_t,
+            Kernel: ol_symbol_handle_t,
+            LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+            Properties: *const ol_kernel_launch_prop_t,
+            NumArgs: usize,
+            ArgPtrs: *mut *mut ::core::ffi::c_void,
+            ArgSizes: *const usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetKernelMaxCooperativeGroupCount: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
             Kernel: ol_symbol_handle_t,
             LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
             MaxGroupCount: *mut u32,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetKernelMaxCooperativeGroupCountWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Kernel: ol_symbol_handle_t,
+            LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+            MaxGroupCount: *mut u32,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -327,6 +469,17 @@ pub struct Api {
             Type: ol_alloc_type_t,
             Size: usize,
             AllocationOut: *mut *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemAllocWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            Type: ol_alloc_type_t,
+            Size: usize,
+            AllocationOut: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -341,12 +494,34 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemAllocAlignedWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            Type: ol_alloc_type_t,
+            Size: usize,
+            Alignment: usize,
+            AllocationOut: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemAllocHost: Result<
         unsafe extern "C" fn(
             Context: ol_context_handle_t,
             Device: ol_device_handle_t,
             Size: usize,
             AllocationOut: *mut *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemAllocHostWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            Size: usize,
+            AllocationOut: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -360,10 +535,29 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemAllocAlignedHostWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            Size: usize,
+            Alignment: usize,
+            AllocationOut: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemFree: Result<
         unsafe extern "C" fn(
             Context: ol_context_handle_t,
             Address: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemFreeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Address: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -377,12 +571,33 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetMemInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Ptr: *const ::core::ffi::c_void,
+            PropName: ol_mem_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetMemInfoSize: Result<
         unsafe extern "C" fn(
             Context: ol_context_handle_t,
             Ptr: *const ::core::ffi::c_void,
             PropName: ol_mem_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetMemInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Ptr: *const ::core::ffi::c_void,
+            PropName: ol_mem_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -393,6 +608,17 @@ pub struct Api {
             Ptr: *const ::core::ffi::c_void,
             Size: usize,
             IsAccessible: *mut bool,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemIsAccessibleWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            Ptr: *const ::core::ffi::c_void,
+            Size: usize,
+            IsAccessible: *mut bool,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -407,6 +633,18 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemcpyWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            DstPtr: *mut ::core::ffi::c_void,
+            DstDevice: ol_device_handle_t,
+            SrcPtr: *const ::core::ffi::c_void,
+            SrcDevice: ol_device_handle_t,
+            Size: usize,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemFill: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
@@ -414,6 +652,17 @@ pub struct Api {
             PatternSize: usize,
             PatternPtr: *const ::core::ffi::c_void,
             FillSize: usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemFillWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Ptr: *mut ::core::ffi::c_void,
+            PatternSize: usize,
+            PatternPtr: *const ::core::ffi::c_void,
+            FillSize: usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -427,11 +676,31 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemRegisterWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Ptr: *mut ::core::ffi::c_void,
+            Size: usize,
+            Flags: ol_memory_register_flags_t,
+            PinnedPtr: *mut *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olMemUnregister: Result<
         unsafe extern "C" fn(
             Device: ol_device_handle_t,
             Ptr: *mut ::core::ffi::c_void,
             Flags: ol_memory_register_flags_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olMemUnregisterWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            Ptr: *mut ::core::ffi::c_void,
+            Flags: ol_memory_register_flags_t,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -445,6 +714,17 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olMemPrefetchWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Count: usize,
+            Mems: *mut *const ::core::ffi::c_void,
+            Sizes: *const usize,
+            Flags: ol_mem_migration_flags_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olCreateProgram: Result<
         unsafe extern "C" fn(
             Context: ol_context_handle_t,
@@ -455,8 +735,26 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olCreateProgramWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            ProgData: *const ::core::ffi::c_void,
+            ProgDataSize: usize,
+            Program: *mut ol_program_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyProgram: Result<
         unsafe extern "C" fn(Program: ol_program_handle_t) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olDestroyProgramWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Program: ol_program_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
         ::libloading::Error,
     >,
     pub olIsValidBinary: Result<
@@ -465,6 +763,16 @@ pub struct Api {
             ProgData: *const ::core::ffi::c_void,
             ProgDataSize: usize,
             Valid: *mut bool,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olIsValidBinaryWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Device: ol_device_handle_t,
+            ProgData: *const ::core::ffi::c_void,
+            ProgDataSize: usize,
+            Valid: *mut bool,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -477,6 +785,16 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetSymbolWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Program: ol_program_handle_t,
+            Name: *const ::core::ffi::c_char,
+            Kind: ol_symbol_kind_t,
+            Symbol: *mut ol_symbol_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetSymbolInfo: Result<
         unsafe extern "C" fn(
             Symbol: ol_symbol_handle_t,
@@ -486,11 +804,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetSymbolInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Symbol: ol_symbol_handle_t,
+            PropName: ol_symbol_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetSymbolInfoSize: Result<
         unsafe extern "C" fn(
             Symbol: ol_symbol_handle_t,
             PropName: ol_symbol_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetSymbolInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Symbol: ol_symbol_handle_t,
+            PropName: ol_symbol_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -503,12 +840,32 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olIterateSymbolsWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Program: ol_program_handle_t,
+            Kind: ol_symbol_kind_t,
+            Callback: ol_symbol_iterate_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olIterateCompatibleDevices: Result<
         unsafe extern "C" fn(
             ProgData: *const ::core::ffi::c_void,
             ProgDataSize: usize,
             Callback: ol_device_iterate_cb_t,
             UserData: *mut ::core::ffi::c_void,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olIterateCompatibleDevicesWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            ProgData: *const ::core::ffi::c_void,
+            ProgDataSize: usize,
+            Callback: ol_device_iterate_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -520,14 +877,45 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olCreateQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Context: ol_context_handle_t,
+            Device: ol_device_handle_t,
+            Queue: *mut ol_queue_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyQueue:
         Result<unsafe extern "C" fn(Queue: ol_queue_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olDestroyQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olSyncQueue:
         Result<unsafe extern "C" fn(Queue: ol_queue_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olSyncQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olQueryQueue: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             IsQueueWorkCompleted: *mut bool,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olQueryQueueWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            IsQueueWorkCompleted: *mut bool,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -540,11 +928,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetQueueInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            PropName: ol_queue_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetQueueInfoSize: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             PropName: ol_queue_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetQueueInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            PropName: ol_queue_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -556,11 +963,29 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olLaunchHostFunctionWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Callback: ol_host_function_cb_t,
+            UserData: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olCreateEvent: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             Flags: ol_event_flags_t,
             Event: *mut ol_event_handle_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olCreateEventWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Flags: ol_event_flags_t,
+            Event: *mut ol_event_handle_t,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -572,15 +997,47 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetEventElapsedTimeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            StartEvent: ol_event_handle_t,
+            EndEvent: ol_event_handle_t,
+            ElapsedTime: *mut f32,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olDestroyEvent:
         Result<unsafe extern "C" fn(Event: ol_event_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olDestroyEventWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olSyncEvent:
         Result<unsafe extern "C" fn(Event: ol_event_handle_t) -> ol_result_t, ::libloading::Error>,
+    pub olSyncEventWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olWaitEvents: Result<
         unsafe extern "C" fn(
             Queue: ol_queue_handle_t,
             Events: *mut ol_event_handle_t,
             NumEvents: usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olWaitEventsWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Queue: ol_queue_handle_t,
+            Events: *mut ol_event_handle_t,
+            NumEvents: usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -593,11 +1050,30 @@ pub struct Api {
         ) -> ol_result_t,
         ::libloading::Error,
     >,
+    pub olGetEventInfoWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            PropName: ol_event_info_t,
+            PropSize: usize,
+            PropValue: *mut ::core::ffi::c_void,
+            CodeLocation: *mut ol_code_location_t,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
     pub olGetEventInfoSize: Result<
         unsafe extern "C" fn(
             Event: ol_event_handle_t,
             PropName: ol_event_info_t,
             PropSizeRet: *mut usize,
+        ) -> ol_result_t,
+        ::libloading::Error,
+    >,
+    pub olGetEventInfoSizeWithCodeLoc: Result<
+        unsafe extern "C" fn(
+            Event: ol_event_handle_t,
+            PropName: ol_event_info_t,
+            PropSizeRet: *mut usize,
+            CodeLocation: *mut ol_code_location_t,
         ) -> ol_result_t,
         ::libloading::Error,
     >,
@@ -616,127 +1092,318 @@ impl Api {
     {
         let __library = library.into();
         let olInit = __library.get(b"olInit\0").map(|sym| *sym);
+        let olInitWithCodeLoc = __library.get(b"olInitWithCodeLoc\0").map(|sym| *sym);
         let olShutDown = __library.get(b"olShutDown\0").map(|sym| *sym);
+        let olShutDownWithCodeLoc = __library.get(b"olShutDownWithCodeLoc\0").map(|sym| *sym);
         let olGetPlatformInfo = __library.get(b"olGetPlatformInfo\0").map(|sym| *sym);
+        let olGetPlatformInfoWithCodeLoc = __library
+            .get(b"olGetPlatformInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetPlatformInfoSize = __library.get(b"olGetPlatformInfoSize\0").map(|sym| *sym);
+        let olGetPlatformInfoSizeWithCodeLoc = __library
+            .get(b"olGetPlatformInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olPlatformRegisterRPCCallback = __library
             .get(b"olPlatformRegisterRPCCallback\0")
             .map(|sym| *sym);
+        let olPlatformRegisterRPCCallbackWithCodeLoc = __library
+            .get(b"olPlatformRegisterRPCCallbackWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIteratePlatforms = __library.get(b"olIteratePlatforms\0").map(|sym| *sym);
+        let olIteratePlatformsWithCodeLoc = __library
+            .get(b"olIteratePlatformsWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIterateDevices = __library.get(b"olIterateDevices\0").map(|sym| *sym);
+        let olIterateDevicesWithCodeLoc = __library
+            .get(b"olIterateDevicesWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetDeviceInfo = __library.get(b"olGetDeviceInfo\0").map(|sym| *sym);
+        let olGetDeviceInfoWithCodeLoc = __library
+            .get(b"olGetDeviceInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetDeviceInfoSize = __library.get(b"olGetDeviceInfoSize\0").map(|sym| *sym);
+        let olGetDeviceInfoSizeWithCodeLoc = __library
+            .get(b"olGetDeviceInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCreateContext = __library.get(b"olCreateContext\0").map(|sym| *sym);
+        let olCreateContextWithCodeLoc = __library
+            .get(b"olCreateContextWithCodeLoc\0")
+            .map(|sym| *sym);
         let olDestroyContext = __library.get(b"olDestroyContext\0").map(|sym| *sym);
+        let olDestroyContextWithCodeLoc = __library
+            .get(b"olDestroyContextWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetContextInfo = __library.get(b"olGetContextInfo\0").map(|sym| *sym);
+        let olGetContextInfoWithCodeLoc = __library
+            .get(b"olGetContextInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetContextInfoSize = __library.get(b"olGetContextInfoSize\0").map(|sym| *sym);
+        let olGetContextInfoSizeWithCodeLoc = __library
+            .get(b"olGetContextInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCalculateOptimalOccupancy = __library
             .get(b"olCalculateOptimalOccupancy\0")
             .map(|sym| *sym);
+        let olCalculateOptimalOccupancyWithCodeLoc = __library
+            .get(b"olCalculateOptimalOccupancyWithCodeLoc\0")
+            .map(|sym| *sym);
         let olLaunchKernel = __library.get(b"olLaunchKernel\0").map(|sym| *sym);
+        let olLaunchKernelWithCodeLoc = __library
+            .get(b"olLaunchKernelWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetKernelMaxCooperativeGroupCount = __library
             .get(b"olGetKernelMaxCooperativeGroupCount\0")
             .map(|sym| *sym);
+        let olGetKernelMaxCooperativeGroupCountWithCodeLoc = __library
+            .get(b"olGetKernelMaxCooperativeGroupCountWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemAlloc = __library.get(b"olMemAlloc\0").map(|sym| *sym);
+        let olMemAllocWithCodeLoc = __library.get(b"olMemAllocWithCodeLoc\0").map(|sym| *sym);
         let olMemAllocAligned = __library.get(b"olMemAllocAligned\0").map(|sym| *sym);
+        let olMemAllocAlignedWithCodeLoc = __library
+            .get(b"olMemAllocAlignedWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemAllocHost = __library.get(b"olMemAllocHost\0").map(|sym| *sym);
+        let olMemAllocHostWithCodeLoc = __library
+            .get(b"olMemAllocHostWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemAllocAlignedHost = __library.get(b"olMemAllocAlignedHost\0").map(|sym| *sym);
+        let olMemAllocAlignedHostWithCodeLoc = __library
+            .get(b"olMemAllocAlignedHostWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemFree = __library.get(b"olMemFree\0").map(|sym| *sym);
+        let olMemFreeWithCodeLoc = __library.get(b"olMemFreeWithCodeLoc\0").map(|sym| *sym);
         let olGetMemInfo = __library.get(b"olGetMemInfo\0").map(|sym| *sym);
+        let olGetMemInfoWithCodeLoc = __library.get(b"olGetMemInfoWithCodeLoc\0").map(|sym| *sym);
         let olGetMemInfoSize = __library.get(b"olGetMemInfoSize\0").map(|sym| *sym);
+        let olGetMemInfoSizeWithCodeLoc = __library
+            .get(b"olGetMemInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemIsAccessible = __library.get(b"olMemIsAccessible\0").map(|sym| *sym);
+        let olMemIsAccessibleWithCodeLoc = __library
+            .get(b"olMemIsAccessibleWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemcpy = __library.get(b"olMemcpy\0").map(|sym| *sym);
+        let olMemcpyWithCodeLoc = __library.get(b"olMemcpyWithCodeLoc\0").map(|sym| *sym);
         let olMemFill = __library.get(b"olMemFill\0").map(|sym| *sym);
+        let olMemFillWithCodeLoc = __library.get(b"olMemFillWithCodeLoc\0").map(|sym| *sym);
         let olMemRegister = __library.get(b"olMemRegister\0").map(|sym| *sym);
+        let olMemRegisterWithCodeLoc = __library.get(b"olMemRegisterWithCodeLoc\0").map(|sym| *sym);
         let olMemUnregister = __library.get(b"olMemUnregister\0").map(|sym| *sym);
+        let olMemUnregisterWithCodeLoc = __library
+            .get(b"olMemUnregisterWithCodeLoc\0")
+            .map(|sym| *sym);
         let olMemPrefetch = __library.get(b"olMemPrefetch\0").map(|sym| *sym);
+        let olMemPrefetchWithCodeLoc = __library.get(b"olMemPrefetchWithCodeLoc\0").map(|sym| *sym);
         let olCreateProgram = __library.get(b"olCreateProgram\0").map(|sym| *sym);
+        let olCreateProgramWithCodeLoc = __library
+            .get(b"olCreateProgramWithCodeLoc\0")
+            .map(|sym| *sym);
         let olDestroyProgram = __library.get(b"olDestroyProgram\0").map(|sym| *sym);
+        let olDestroyProgramWithCodeLoc = __library
+            .get(b"olDestroyProgramWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIsValidBinary = __library.get(b"olIsValidBinary\0").map(|sym| *sym);
+        let olIsValidBinaryWithCodeLoc = __library
+            .get(b"olIsValidBinaryWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetSymbol = __library.get(b"olGetSymbol\0").map(|sym| *sym);
+        let olGetSymbolWithCodeLoc = __library.get(b"olGetSymbolWithCodeLoc\0").map(|sym| *sym);
         let olGetSymbolInfo = __library.get(b"olGetSymbolInfo\0").map(|sym| *sym);
+        let olGetSymbolInfoWithCodeLoc = __library
+            .get(b"olGetSymbolInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetSymbolInfoSize = __library.get(b"olGetSymbolInfoSize\0").map(|sym| *sym);
+        let olGetSymbolInfoSizeWithCodeLoc = __library
+            .get(b"olGetSymbolInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIterateSymbols = __library.get(b"olIterateSymbols\0").map(|sym| *sym);
+        let olIterateSymbolsWithCodeLoc = __library
+            .get(b"olIterateSymbolsWithCodeLoc\0")
+            .map(|sym| *sym);
         let olIterateCompatibleDevices = __library
             .get(b"olIterateCompatibleDevices\0")
             .map(|sym| *sym);
+        let olIterateCompatibleDevicesWithCodeLoc = __library
+            .get(b"olIterateCompatibleDevicesWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCreateQueue = __library.get(b"olCreateQueue\0").map(|sym| *sym);
+        let olCreateQueueWithCodeLoc = __library.get(b"olCreateQueueWithCodeLoc\0").map(|sym| *sym);
         let olDestroyQueue = __library.get(b"olDestroyQueue\0").map(|sym| *sym);
+        let olDestroyQueueWithCodeLoc = __library
+            .get(b"olDestroyQueueWithCodeLoc\0")
+            .map(|sym| *sym);
         let olSyncQueue = __library.get(b"olSyncQueue\0").map(|sym| *sym);
+        let olSyncQueueWithCodeLoc = __library.get(b"olSyncQueueWithCodeLoc\0").map(|sym| *sym);
         let olQueryQueue = __library.get(b"olQueryQueue\0").map(|sym| *sym);
+        let olQueryQueueWithCodeLoc = __library.get(b"olQueryQueueWithCodeLoc\0").map(|sym| *sym);
         let olGetQueueInfo = __library.get(b"olGetQueueInfo\0").map(|sym| *sym);
+        let olGetQueueInfoWithCodeLoc = __library
+            .get(b"olGetQueueInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetQueueInfoSize = __library.get(b"olGetQueueInfoSize\0").map(|sym| *sym);
+        let olGetQueueInfoSizeWithCodeLoc = __library
+            .get(b"olGetQueueInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olLaunchHostFunction = __library.get(b"olLaunchHostFunction\0").map(|sym| *sym);
+        let olLaunchHostFunctionWithCodeLoc = __library
+            .get(b"olLaunchHostFunctionWithCodeLoc\0")
+            .map(|sym| *sym);
         let olCreateEvent = __library.get(b"olCreateEvent\0").map(|sym| *sym);
+        let olCreateEventWithCodeLoc = __library.get(b"olCreateEventWithCodeLoc\0").map(|sym| *sym);
         let olGetEventElapsedTime = __library.get(b"olGetEventElapsedTime\0").map(|sym| *sym);
+        let olGetEventElapsedTimeWithCodeLoc = __library
+            .get(b"olGetEventElapsedTimeWithCodeLoc\0")
+            .map(|sym| *sym);
         let olDestroyEvent = __library.get(b"olDestroyEvent\0").map(|sym| *sym);
+        let olDestroyEventWithCodeLoc = __library
+            .get(b"olDestroyEventWithCodeLoc\0")
+            .map(|sym| *sym);
         let olSyncEvent = __library.get(b"olSyncEvent\0").map(|sym| *sym);
+        let olSyncEventWithCodeLoc = __library.get(b"olSyncEventWithCodeLoc\0").map(|sym| *sym);
         let olWaitEvents = __library.get(b"olWaitEvents\0").map(|sym| *sym);
+        let olWaitEventsWithCodeLoc = __library.get(b"olWaitEventsWithCodeLoc\0").map(|sym| *sym);
         let olGetEventInfo = __library.get(b"olGetEventInfo\0").map(|sym| *sym);
+        let olGetEventInfoWithCodeLoc = __library
+            .get(b"olGetEventInfoWithCodeLoc\0")
+            .map(|sym| *sym);
         let olGetEventInfoSize = __library.get(b"olGetEventInfoSize\0").map(|sym| *sym);
+        let olGetEventInfoSizeWithCodeLoc = __library
+            .get(b"olGetEventInfoSizeWithCodeLoc\0")
+            .map(|sym| *sym);
         Ok(Api {
             __library,
             olInit,
+            olInitWithCodeLoc,
             olShutDown,
+            olShutDownWithCodeLoc,
             olGetPlatformInfo,
+            olGetPlatformInfoWithCodeLoc,
             olGetPlatformInfoSize,
+            olGetPlatformInfoSizeWithCodeLoc,
             olPlatformRegisterRPCCallback,
+            olPlatformRegisterRPCCallbackWithCodeLoc,
             olIteratePlatforms,
+            olIteratePlatformsWithCodeLoc,
             olIterateDevices,
+            olIterateDevicesWithCodeLoc,
             olGetDeviceInfo,
+            olGetDeviceInfoWithCodeLoc,
             olGetDeviceInfoSize,
+            olGetDeviceInfoSizeWithCodeLoc,
             olCreateContext,
+            olCreateContextWithCodeLoc,
             olDestroyContext,
+            olDestroyContextWithCodeLoc,
             olGetContextInfo,
+            olGetContextInfoWithCodeLoc,
             olGetContextInfoSize,
+            olGetContextInfoSizeWithCodeLoc,
             olCalculateOptimalOccupancy,
+            olCalculateOptimalOccupancyWithCodeLoc,
             olLaunchKernel,
+            olLaunchKernelWithCodeLoc,
             olGetKernelMaxCooperativeGroupCount,
+            olGetKernelMaxCooperativeGroupCountWithCodeLoc,
             olMemAlloc,
+            olMemAllocWithCodeLoc,
             olMemAllocAligned,
+            olMemAllocAlignedWithCodeLoc,
             olMemAllocHost,
+            olMemAllocHostWithCodeLoc,
             olMemAllocAlignedHost,
+            olMemAllocAlignedHostWithCodeLoc,
             olMemFree,
+            olMemFreeWithCodeLoc,
             olGetMemInfo,
+            olGetMemInfoWithCodeLoc,
             olGetMemInfoSize,
+            olGetMemInfoSizeWithCodeLoc,
             olMemIsAccessible,
+            olMemIsAccessibleWithCodeLoc,
             olMemcpy,
+            olMemcpyWithCodeLoc,
             olMemFill,
+            olMemFillWithCodeLoc,
             olMemRegister,
+            olMemRegisterWithCodeLoc,
             olMemUnregister,
+            olMemUnregisterWithCodeLoc,
             olMemPrefetch,
+            olMemPrefetchWithCodeLoc,
             olCreateProgram,
+            olCreateProgramWithCodeLoc,
             olDestroyProgram,
+            olDestroyProgramWithCodeLoc,
             olIsValidBinary,
+            olIsValidBinaryWithCodeLoc,
             olGetSymbol,
+            olGetSymbolWithCodeLoc,
             olGetSymbolInfo,
+            olGetSymbolInfoWithCodeLoc,
             olGetSymbolInfoSize,
+            olGetSymbolInfoSizeWithCodeLoc,
             olIterateSymbols,
+            olIterateSymbolsWithCodeLoc,
             olIterateCompatibleDevices,
+            olIterateCompatibleDevicesWithCodeLoc,
             olCreateQueue,
+            olCreateQueueWithCodeLoc,
             olDestroyQueue,
+            olDestroyQueueWithCodeLoc,
             olSyncQueue,
+            olSyncQueueWithCodeLoc,
             olQueryQueue,
+            olQueryQueueWithCodeLoc,
             olGetQueueInfo,
+            olGetQueueInfoWithCodeLoc,
             olGetQueueInfoSize,
+            olGetQueueInfoSizeWithCodeLoc,
             olLaunchHostFunction,
+            olLaunchHostFunctionWithCodeLoc,
             olCreateEvent,
+            olCreateEventWithCodeLoc,
             olGetEventElapsedTime,
+            olGetEventElapsedTimeWithCodeLoc,
             olDestroyEvent,
+            olDestroyEventWithCodeLoc,
             olSyncEvent,
+            olSyncEventWithCodeLoc,
             olWaitEvents,
+            olWaitEventsWithCodeLoc,
             olGetEventInfo,
+            olGetEventInfoWithCodeLoc,
             olGetEventInfoSize,
+            olGetEventInfoSizeWithCodeLoc,
         })
     }
     pub unsafe fn olInit(&self, InitArgs: *const ol_init_args_t) -> ol_result_t {
         (self.olInit.as_ref().expect("Expected function, got error."))(InitArgs)
+    }
+    pub unsafe fn olInitWithCodeLoc(
+        &self,
+        InitArgs: *const ol_init_args_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olInitWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(InitArgs, CodeLocation)
     }
     pub unsafe fn olShutDown(&self) -> ol_result_t {
         (self
             .olShutDown
             .as_ref()
             .expect("Expected function, got error."))()
+    }
+    pub unsafe fn olShutDownWithCodeLoc(
+        &self,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olShutDownWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(CodeLocation)
     }
     pub unsafe fn olGetPlatformInfo(
         &self,
@@ -752,6 +1419,25 @@ impl Api {
             Platform, PropName, PropSize, PropValue
         )
     }
+    pub unsafe fn olGetPlatformInfoWithCodeLoc(
+        &self,
+        Platform: ol_platform_handle_t,
+        PropName: ol_platform_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetPlatformInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Platform,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetPlatformInfoSize(
         &self,
         Platform: ol_platform_handle_t,
@@ -763,6 +1449,20 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Platform, PropName, PropSizeRet)
     }
+    pub unsafe fn olGetPlatformInfoSizeWithCodeLoc(
+        &self,
+        Platform: ol_platform_handle_t,
+        PropName: ol_platform_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetPlatformInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Platform, PropName, PropSizeRet, CodeLocation
+        )
+    }
     pub unsafe fn olPlatformRegisterRPCCallback(
         &self,
         Platform: ol_platform_handle_t,
@@ -772,6 +1472,17 @@ impl Api {
             .olPlatformRegisterRPCCallback
             .as_ref()
             .expect("Expected function, got error."))(Platform, Callback)
+    }
+    pub unsafe fn olPlatformRegisterRPCCallbackWithCodeLoc(
+        &self,
+        Platform: ol_platform_handle_t,
+        Callback: ol_platform_rpc_cb_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olPlatformRegisterRPCCallbackWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Platform, Callback, CodeLocation)
     }
     pub unsafe fn olIteratePlatforms(
         &self,
@@ -783,6 +1494,17 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Callback, UserData)
     }
+    pub unsafe fn olIteratePlatformsWithCodeLoc(
+        &self,
+        Callback: ol_platform_iterate_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIteratePlatformsWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Callback, UserData, CodeLocation)
+    }
     pub unsafe fn olIterateDevices(
         &self,
         Callback: ol_device_iterate_cb_t,
@@ -792,6 +1514,17 @@ impl Api {
             .olIterateDevices
             .as_ref()
             .expect("Expected function, got error."))(Callback, UserData)
+    }
+    pub unsafe fn olIterateDevicesWithCodeLoc(
+        &self,
+        Callback: ol_device_iterate_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIterateDevicesWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Callback, UserData, CodeLocation)
     }
     pub unsafe fn olGetDeviceInfo(
         &self,
@@ -805,6 +1538,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetDeviceInfoWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        PropName: ol_device_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetDeviceInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetDeviceInfoSize(
         &self,
         Device: ol_device_handle_t,
@@ -815,6 +1567,20 @@ impl Api {
             .olGetDeviceInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Device, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetDeviceInfoSizeWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        PropName: ol_device_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetDeviceInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olCreateContext(
         &self,
@@ -827,11 +1593,35 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(DevicesCount, Devices, Context)
     }
+    pub unsafe fn olCreateContextWithCodeLoc(
+        &self,
+        DevicesCount: usize,
+        Devices: *mut ol_device_handle_t,
+        Context: *mut ol_context_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateContextWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            DevicesCount, Devices, Context, CodeLocation
+        )
+    }
     pub unsafe fn olDestroyContext(&self, Context: ol_context_handle_t) -> ol_result_t {
         (self
             .olDestroyContext
             .as_ref()
             .expect("Expected function, got error."))(Context)
+    }
+    pub unsafe fn olDestroyContextWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyContextWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Context, CodeLocation)
     }
     pub unsafe fn olGetContextInfo(
         &self,
@@ -845,6 +1635,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Context, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetContextInfoWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        PropName: ol_context_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetContextInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetContextInfoSize(
         &self,
         Context: ol_context_handle_t,
@@ -855,6 +1664,20 @@ impl Api {
             .olGetContextInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Context, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetContextInfoSizeWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        PropName: ol_context_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetContextInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olCalculateOptimalOccupancy(
         &self,
@@ -868,6 +1691,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(
             Device, Kernel, SharedMemory, GroupSize
+        )
+    }
+    pub unsafe fn olCalculateOptimalOccupancyWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Kernel: ol_symbol_handle_t,
+        SharedMemory: usize,
+        GroupSize: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCalculateOptimalOccupancyWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            Kernel,
+            SharedMemory,
+            GroupSize,
+            CodeLocation,
         )
     }
     pub unsafe fn olLaunchKernel(
@@ -895,6 +1737,33 @@ impl Api {
             ArgSizes,
         )
     }
+    pub unsafe fn olLaunchKernelWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Device: ol_device_handle_t,
+        Kernel: ol_symbol_handle_t,
+        LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+        Properties: *const ol_kernel_launch_prop_t,
+        NumArgs: usize,
+        ArgPtrs: *mut *mut ::core::ffi::c_void,
+        ArgSizes: *const usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olLaunchKernelWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            Properties,
+            NumArgs,
+            ArgPtrs,
+            ArgSizes,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetKernelMaxCooperativeGroupCount(
         &self,
         Device: ol_device_handle_t,
@@ -907,6 +1776,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(
             Device, Kernel, LaunchSizeArgs, MaxGroupCount
+        )
+    }
+    pub unsafe fn olGetKernelMaxCooperativeGroupCountWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Kernel: ol_symbol_handle_t,
+        LaunchSizeArgs: *const ol_kernel_launch_size_args_t,
+        MaxGroupCount: *mut u32,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetKernelMaxCooperativeGroupCountWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            Kernel,
+            LaunchSizeArgs,
+            MaxGroupCount,
+            CodeLocation,
         )
     }
     pub unsafe fn olMemAlloc(
@@ -922,6 +1810,27 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(
             Context, Device, Type, Size, AllocationOut
+        )
+    }
+    pub unsafe fn olMemAllocWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        Type: ol_alloc_type_t,
+        Size: usize,
+        AllocationOut: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemAllocWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Device,
+            Type,
+            Size,
+            AllocationOut,
+            CodeLocation,
         )
     }
     pub unsafe fn olMemAllocAligned(
@@ -945,6 +1854,29 @@ impl Api {
             AllocationOut,
         )
     }
+    pub unsafe fn olMemAllocAlignedWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        Type: ol_alloc_type_t,
+        Size: usize,
+        Alignment: usize,
+        AllocationOut: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemAllocAlignedWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Device,
+            Type,
+            Size,
+            Alignment,
+            AllocationOut,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemAllocHost(
         &self,
         Context: ol_context_handle_t,
@@ -956,6 +1888,25 @@ impl Api {
             .olMemAllocHost
             .as_ref()
             .expect("Expected function, got error."))(Context, Device, Size, AllocationOut)
+    }
+    pub unsafe fn olMemAllocHostWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        Size: usize,
+        AllocationOut: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemAllocHostWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Device,
+            Size,
+            AllocationOut,
+            CodeLocation,
+        )
     }
     pub unsafe fn olMemAllocAlignedHost(
         &self,
@@ -976,6 +1927,27 @@ impl Api {
             AllocationOut,
         )
     }
+    pub unsafe fn olMemAllocAlignedHostWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        Size: usize,
+        Alignment: usize,
+        AllocationOut: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemAllocAlignedHostWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Device,
+            Size,
+            Alignment,
+            AllocationOut,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemFree(
         &self,
         Context: ol_context_handle_t,
@@ -985,6 +1957,17 @@ impl Api {
             .olMemFree
             .as_ref()
             .expect("Expected function, got error."))(Context, Address)
+    }
+    pub unsafe fn olMemFreeWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Address: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemFreeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Context, Address, CodeLocation)
     }
     pub unsafe fn olGetMemInfo(
         &self,
@@ -1001,6 +1984,27 @@ impl Api {
             Context, Ptr, PropName, PropSize, PropValue
         )
     }
+    pub unsafe fn olGetMemInfoWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Ptr: *const ::core::ffi::c_void,
+        PropName: ol_mem_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetMemInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Ptr,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetMemInfoSize(
         &self,
         Context: ol_context_handle_t,
@@ -1012,6 +2016,25 @@ impl Api {
             .olGetMemInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Context, Ptr, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetMemInfoSizeWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Ptr: *const ::core::ffi::c_void,
+        PropName: ol_mem_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetMemInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Ptr,
+            PropName,
+            PropSizeRet,
+            CodeLocation,
+        )
     }
     pub unsafe fn olMemIsAccessible(
         &self,
@@ -1026,6 +2049,27 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(
             Context, Device, Ptr, Size, IsAccessible
+        )
+    }
+    pub unsafe fn olMemIsAccessibleWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        Ptr: *const ::core::ffi::c_void,
+        Size: usize,
+        IsAccessible: *mut bool,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemIsAccessibleWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Device,
+            Ptr,
+            Size,
+            IsAccessible,
+            CodeLocation,
         )
     }
     pub unsafe fn olMemcpy(
@@ -1044,6 +2088,29 @@ impl Api {
             Queue, DstPtr, DstDevice, SrcPtr, SrcDevice, Size,
         )
     }
+    pub unsafe fn olMemcpyWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        DstPtr: *mut ::core::ffi::c_void,
+        DstDevice: ol_device_handle_t,
+        SrcPtr: *const ::core::ffi::c_void,
+        SrcDevice: ol_device_handle_t,
+        Size: usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemcpyWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            DstPtr,
+            DstDevice,
+            SrcPtr,
+            SrcDevice,
+            Size,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemFill(
         &self,
         Queue: ol_queue_handle_t,
@@ -1059,6 +2126,27 @@ impl Api {
             Queue, Ptr, PatternSize, PatternPtr, FillSize
         )
     }
+    pub unsafe fn olMemFillWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Ptr: *mut ::core::ffi::c_void,
+        PatternSize: usize,
+        PatternPtr: *const ::core::ffi::c_void,
+        FillSize: usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemFillWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            Ptr,
+            PatternSize,
+            PatternPtr,
+            FillSize,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemRegister(
         &self,
         Device: ol_device_handle_t,
@@ -1072,6 +2160,27 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, Ptr, Size, Flags, PinnedPtr)
     }
+    pub unsafe fn olMemRegisterWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Ptr: *mut ::core::ffi::c_void,
+        Size: usize,
+        Flags: ol_memory_register_flags_t,
+        PinnedPtr: *mut *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemRegisterWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            Ptr,
+            Size,
+            Flags,
+            PinnedPtr,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olMemUnregister(
         &self,
         Device: ol_device_handle_t,
@@ -1082,6 +2191,18 @@ impl Api {
             .olMemUnregister
             .as_ref()
             .expect("Expected function, got error."))(Device, Ptr, Flags)
+    }
+    pub unsafe fn olMemUnregisterWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        Ptr: *mut ::core::ffi::c_void,
+        Flags: ol_memory_register_flags_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemUnregisterWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Device, Ptr, Flags, CodeLocation)
     }
     pub unsafe fn olMemPrefetch(
         &self,
@@ -1095,6 +2216,27 @@ impl Api {
             .olMemPrefetch
             .as_ref()
             .expect("Expected function, got error."))(Queue, Count, Mems, Sizes, Flags)
+    }
+    pub unsafe fn olMemPrefetchWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Count: usize,
+        Mems: *mut *const ::core::ffi::c_void,
+        Sizes: *const usize,
+        Flags: ol_mem_migration_flags_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olMemPrefetchWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            Count,
+            Mems,
+            Sizes,
+            Flags,
+            CodeLocation,
+        )
     }
     pub unsafe fn olCreateProgram(
         &self,
@@ -1115,11 +2257,42 @@ impl Api {
             Program,
         )
     }
+    pub unsafe fn olCreateProgramWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        ProgData: *const ::core::ffi::c_void,
+        ProgDataSize: usize,
+        Program: *mut ol_program_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateProgramWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Context,
+            Device,
+            ProgData,
+            ProgDataSize,
+            Program,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olDestroyProgram(&self, Program: ol_program_handle_t) -> ol_result_t {
         (self
             .olDestroyProgram
             .as_ref()
             .expect("Expected function, got error."))(Program)
+    }
+    pub unsafe fn olDestroyProgramWithCodeLoc(
+        &self,
+        Program: ol_program_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyProgramWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Program, CodeLocation)
     }
     pub unsafe fn olIsValidBinary(
         &self,
@@ -1133,6 +2306,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Device, ProgData, ProgDataSize, Valid)
     }
+    pub unsafe fn olIsValidBinaryWithCodeLoc(
+        &self,
+        Device: ol_device_handle_t,
+        ProgData: *const ::core::ffi::c_void,
+        ProgDataSize: usize,
+        Valid: *mut bool,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIsValidBinaryWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Device,
+            ProgData,
+            ProgDataSize,
+            Valid,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetSymbol(
         &self,
         Program: ol_program_handle_t,
@@ -1144,6 +2336,21 @@ impl Api {
             .olGetSymbol
             .as_ref()
             .expect("Expected function, got error."))(Program, Name, Kind, Symbol)
+    }
+    pub unsafe fn olGetSymbolWithCodeLoc(
+        &self,
+        Program: ol_program_handle_t,
+        Name: *const ::core::ffi::c_char,
+        Kind: ol_symbol_kind_t,
+        Symbol: *mut ol_symbol_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetSymbolWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Program, Name, Kind, Symbol, CodeLocation
+        )
     }
     pub unsafe fn olGetSymbolInfo(
         &self,
@@ -1157,6 +2364,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Symbol, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetSymbolInfoWithCodeLoc(
+        &self,
+        Symbol: ol_symbol_handle_t,
+        PropName: ol_symbol_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetSymbolInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Symbol,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetSymbolInfoSize(
         &self,
         Symbol: ol_symbol_handle_t,
@@ -1167,6 +2393,20 @@ impl Api {
             .olGetSymbolInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Symbol, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetSymbolInfoSizeWithCodeLoc(
+        &self,
+        Symbol: ol_symbol_handle_t,
+        PropName: ol_symbol_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetSymbolInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Symbol, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olIterateSymbols(
         &self,
@@ -1179,6 +2419,25 @@ impl Api {
             .olIterateSymbols
             .as_ref()
             .expect("Expected function, got error."))(Program, Kind, Callback, UserData)
+    }
+    pub unsafe fn olIterateSymbolsWithCodeLoc(
+        &self,
+        Program: ol_program_handle_t,
+        Kind: ol_symbol_kind_t,
+        Callback: ol_symbol_iterate_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIterateSymbolsWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Program,
+            Kind,
+            Callback,
+            UserData,
+            CodeLocation,
+        )
     }
     pub unsafe fn olIterateCompatibleDevices(
         &self,
@@ -1194,6 +2453,25 @@ impl Api {
             ProgData, ProgDataSize, Callback, UserData
         )
     }
+    pub unsafe fn olIterateCompatibleDevicesWithCodeLoc(
+        &self,
+        ProgData: *const ::core::ffi::c_void,
+        ProgDataSize: usize,
+        Callback: ol_device_iterate_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olIterateCompatibleDevicesWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            ProgData,
+            ProgDataSize,
+            Callback,
+            UserData,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olCreateQueue(
         &self,
         Context: ol_context_handle_t,
@@ -1205,17 +2483,49 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Context, Device, Queue)
     }
+    pub unsafe fn olCreateQueueWithCodeLoc(
+        &self,
+        Context: ol_context_handle_t,
+        Device: ol_device_handle_t,
+        Queue: *mut ol_queue_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Context, Device, Queue, CodeLocation)
+    }
     pub unsafe fn olDestroyQueue(&self, Queue: ol_queue_handle_t) -> ol_result_t {
         (self
             .olDestroyQueue
             .as_ref()
             .expect("Expected function, got error."))(Queue)
     }
+    pub unsafe fn olDestroyQueueWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, CodeLocation)
+    }
     pub unsafe fn olSyncQueue(&self, Queue: ol_queue_handle_t) -> ol_result_t {
         (self
             .olSyncQueue
             .as_ref()
             .expect("Expected function, got error."))(Queue)
+    }
+    pub unsafe fn olSyncQueueWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olSyncQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, CodeLocation)
     }
     pub unsafe fn olQueryQueue(
         &self,
@@ -1226,6 +2536,19 @@ impl Api {
             .olQueryQueue
             .as_ref()
             .expect("Expected function, got error."))(Queue, IsQueueWorkCompleted)
+    }
+    pub unsafe fn olQueryQueueWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        IsQueueWorkCompleted: *mut bool,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olQueryQueueWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue, IsQueueWorkCompleted, CodeLocation
+        )
     }
     pub unsafe fn olGetQueueInfo(
         &self,
@@ -1239,6 +2562,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Queue, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetQueueInfoWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        PropName: ol_queue_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetQueueInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetQueueInfoSize(
         &self,
         Queue: ol_queue_handle_t,
@@ -1249,6 +2591,20 @@ impl Api {
             .olGetQueueInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Queue, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetQueueInfoSizeWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        PropName: ol_queue_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetQueueInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue, PropName, PropSizeRet, CodeLocation
+        )
     }
     pub unsafe fn olLaunchHostFunction(
         &self,
@@ -1261,6 +2617,20 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Queue, Callback, UserData)
     }
+    pub unsafe fn olLaunchHostFunctionWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Callback: ol_host_function_cb_t,
+        UserData: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olLaunchHostFunctionWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Queue, Callback, UserData, CodeLocation
+        )
+    }
     pub unsafe fn olCreateEvent(
         &self,
         Queue: ol_queue_handle_t,
@@ -1271,6 +2641,18 @@ impl Api {
             .olCreateEvent
             .as_ref()
             .expect("Expected function, got error."))(Queue, Flags, Event)
+    }
+    pub unsafe fn olCreateEventWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Flags: ol_event_flags_t,
+        Event: *mut ol_event_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olCreateEventWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, Flags, Event, CodeLocation)
     }
     pub unsafe fn olGetEventElapsedTime(
         &self,
@@ -1283,17 +2665,54 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(StartEvent, EndEvent, ElapsedTime)
     }
+    pub unsafe fn olGetEventElapsedTimeWithCodeLoc(
+        &self,
+        StartEvent: ol_event_handle_t,
+        EndEvent: ol_event_handle_t,
+        ElapsedTime: *mut f32,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetEventElapsedTimeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            StartEvent,
+            EndEvent,
+            ElapsedTime,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olDestroyEvent(&self, Event: ol_event_handle_t) -> ol_result_t {
         (self
             .olDestroyEvent
             .as_ref()
             .expect("Expected function, got error."))(Event)
     }
+    pub unsafe fn olDestroyEventWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olDestroyEventWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Event, CodeLocation)
+    }
     pub unsafe fn olSyncEvent(&self, Event: ol_event_handle_t) -> ol_result_t {
         (self
             .olSyncEvent
             .as_ref()
             .expect("Expected function, got error."))(Event)
+    }
+    pub unsafe fn olSyncEventWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olSyncEventWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Event, CodeLocation)
     }
     pub unsafe fn olWaitEvents(
         &self,
@@ -1305,6 +2724,18 @@ impl Api {
             .olWaitEvents
             .as_ref()
             .expect("Expected function, got error."))(Queue, Events, NumEvents)
+    }
+    pub unsafe fn olWaitEventsWithCodeLoc(
+        &self,
+        Queue: ol_queue_handle_t,
+        Events: *mut ol_event_handle_t,
+        NumEvents: usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olWaitEventsWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(Queue, Events, NumEvents, CodeLocation)
     }
     pub unsafe fn olGetEventInfo(
         &self,
@@ -1318,6 +2749,25 @@ impl Api {
             .as_ref()
             .expect("Expected function, got error."))(Event, PropName, PropSize, PropValue)
     }
+    pub unsafe fn olGetEventInfoWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        PropName: ol_event_info_t,
+        PropSize: usize,
+        PropValue: *mut ::core::ffi::c_void,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetEventInfoWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Event,
+            PropName,
+            PropSize,
+            PropValue,
+            CodeLocation,
+        )
+    }
     pub unsafe fn olGetEventInfoSize(
         &self,
         Event: ol_event_handle_t,
@@ -1328,5 +2778,19 @@ impl Api {
             .olGetEventInfoSize
             .as_ref()
             .expect("Expected function, got error."))(Event, PropName, PropSizeRet)
+    }
+    pub unsafe fn olGetEventInfoSizeWithCodeLoc(
+        &self,
+        Event: ol_event_handle_t,
+        PropName: ol_event_info_t,
+        PropSizeRet: *mut usize,
+        CodeLocation: *mut ol_code_location_t,
+    ) -> ol_result_t {
+        (self
+            .olGetEventInfoSizeWithCodeLoc
+            .as_ref()
+            .expect("Expected function, got error."))(
+            Event, PropName, PropSizeRet, CodeLocation
+        )
     }
 }

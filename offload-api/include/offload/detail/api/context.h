@@ -17,7 +17,8 @@ typedef enum ol_context_info_t {
  * OL_DEVICE_INFO_DRIVER_ID. A device may be in several contexts. */
 OLX_DECLARE(olCreateContext, size_t DevicesCount, ol_device_handle_t *Devices,
             ol_context_handle_t *Context);
-/** Waits for the context's work, then destroys it with all that it owns. */
+/** Destroys a context with all that it owns. It waits only for the work of
+ * queues that were destroyed while busy; other pending work still runs. */
 OLX_DECLARE(olDestroyContext, ol_context_handle_t Context);
 /** Reads a fact about a context. */
 OLX_DECLARE(olGetContextInfo, ol_context_handle_t Context,
