@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use offload_image::Entry;
+
 use crate::error::{Error, Result};
 use crate::llvm::Module;
 use crate::options::Options;
@@ -54,7 +56,11 @@ pub fn run(options: &Options) -> Result<()> {
     let bytes = if images.len() == 1 {
         images.remove(0)
     } else {
-        return Err(Error::Usage("give one target".into()));
+        let labelled = targets.iter().zip(&images);
+        let entries: Vec<Entry> = labelled
+            .map(|(target, image)| Entry::new(image, target.triple(), target.processor()))
+            .collect();
+        offload_image::pack(&entries)
     };
     fs::write(output, bytes).map_err(Error::in_file(output))
 }

@@ -41,7 +41,7 @@ __OLX_CC_INLINE uint32_t *__olx_multi_grid_round(void) {
 }
 
 __OLX_CC_INLINE uint32_t __olx_load_system(const uint32_t *Address) {
-  return __atomic_load_n(Address, __ATOMIC_ACQUIRE);
+  return __olx_cc_load_from_grid(Address);
 }
 
 __OLX_CC_INLINE void __olx_store_system(uint32_t *Address, uint32_t Value) {

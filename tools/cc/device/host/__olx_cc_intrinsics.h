@@ -45,7 +45,12 @@ __attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_z(void);
 __OLX_CC_BARRIER void __olx_cc_barrier(uint32_t Site);
 __OLX_CC_BARRIER void __olx_cc_grid_barrier(uint32_t Site);
 
-/* One turn of a wait for another group, and of a wait for anything. */
+/* An acquiring load of what another grid writes. Being a call, it does not make
+ * its loop look like a wait for a work-item of the same group. */
+__attribute__((nothrow)) uint32_t __olx_cc_load_from_grid(const uint32_t *Word);
+
+/* One turn of a wait. Only the second needs fibers outside a loop that polls.
+ */
 __attribute__((nothrow)) void __olx_cc_pause(void);
 __attribute__((nothrow)) void __olx_cc_yield(void);
 

@@ -82,6 +82,10 @@ __attribute__((noinline)) int __olx_cc_is_private(const void *Address) {
   return (uintptr_t)__builtin_frame_address(0) < At && At < Current.StackTop;
 }
 
+uint32_t __olx_cc_load_from_grid(const uint32_t *Word) {
+  return __atomic_load_n(Word, __ATOMIC_ACQUIRE);
+}
+
 void __olx_cc_group_pause(olx_host_group_t *Group) { Group->Pause(Group); }
 
 void __olx_cc_group_grid_barrier(olx_host_group_t *Group) {

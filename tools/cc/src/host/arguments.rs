@@ -25,6 +25,13 @@ fn alignment_for(size: u64) -> u64 {
 }
 
 impl Layout {
+    fn of(kernel: Value) -> Option<Self> {
+        let listed = kernel.text_attribute(SIZES_ATTRIBUTE)?;
+        Some(Self::new(
+            listed.split(',').filter_map(|size| size.parse().ok()),
+        ))
+    }
+
     fn new(sizes: impl Iterator<Item = u64>) -> Self {
         let mut end: u64 = 0;
         let place = |size| {
@@ -54,11 +61,7 @@ pub fn pack_arguments(program: &Module) -> Result<()> {
 
 /// The packed kernels of `program`.
 pub fn kernels(program: &Module) -> Vec<(Value, Layout)> {
-    let describe = |function: Value| {
-        let listed = function.text_attribute(SIZES_ATTRIBUTE)?;
-        let sizes = listed.split(',').filter_map(|size| size.parse().ok());
-        Some((function, Layout::new(sizes)))
-    };
+    let describe = |function| Some((function, Layout::of(function)?));
     program
         .functions()
         .into_iter()
@@ -105,13 +108,14 @@ fn pack(program: &Module, kernel: Value) -> std::result::Result<(), &'static str
         Place::Function,
         Attribute::text(SIZES_ATTRIBUTE, &sizes.join(",")),
     );
-    describe_buffer(packed, layout.size);
+    describe_arguments(packed, packed);
     Ok(())
 }
 
-/// Says that the first parameter of `function` is a constant buffer of `size`
-/// bytes, so that loads from it can move anywhere.
-fn describe_buffer(function: Value, size: u64) {
+/// Says that the first parameter of `function` is the constant buffer of
+/// `kernel`, so that loads from it can move anywhere.
+pub fn describe_arguments(function: Value, kernel: Value) {
+    let size = Layout::of(kernel).map_or(0, |layout| layout.size);
     let place = Place::Parameter(0);
     function.add_attribute(place, Attribute::flag("noalias"));
     function.add_attribute(place, Attribute::flag("readonly"));

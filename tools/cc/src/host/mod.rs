@@ -7,7 +7,8 @@ mod fibers;
 pub mod intrinsics;
 mod shared_memory;
 
-pub use arguments::pack_arguments;
+pub use arguments::{describe_arguments, pack_arguments};
+pub use fibers::may_poll;
 
 use crate::error::{Error, Result};
 use crate::llvm::{Attribute, Module, Place};

@@ -38,11 +38,6 @@ impl Builder {
         ffi!(LLVMPositionBuilderAtEnd(self.0, block.0));
     }
 
-    /// The block that it inserts into.
-    pub fn block(&self) -> Block {
-        Block(ffi!(LLVMGetInsertBlock(self.0)))
-    }
-
     /// Inserts an instruction that is in no block.
     pub fn insert(&self, instruction: Value) -> Value {
         ffi!(LLVMInsertIntoBuilder(self.0, instruction.0));
@@ -118,17 +113,6 @@ impl Builder {
     pub fn compare(&self, predicate: Predicate, left: Value, right: Value) -> Value {
         Value(ffi!(LLVMBuildICmp(
             self.0, predicate, left.0, right.0, UNNAMED
-        )))
-    }
-
-    /// `condition ? yes : no`.
-    pub fn select(&self, condition: Value, yes: Value, no: Value) -> Value {
-        Value(ffi!(LLVMBuildSelect(
-            self.0,
-            condition.0,
-            yes.0,
-            no.0,
-            UNNAMED
         )))
     }
 

@@ -94,11 +94,6 @@ impl Value {
         ffi!(LLVMGetFunctionCallConv(self.0)) == LLVMCallConv::LLVMWin64CallConv as u32
     }
 
-    /// Whether it is one of LLVM's intrinsics.
-    pub fn is_intrinsic(self) -> bool {
-        ffi!(LLVMGetIntrinsicID(self.0)) != 0
-    }
-
     /// Its blocks, the entry first.
     pub fn blocks(self) -> Vec<Block> {
         let first = ffi!(LLVMGetFirstBasicBlock(self.0));

@@ -38,7 +38,7 @@ pub use function::{Attribute, Place};
 pub use instruction::Block;
 pub use llvm_sys::{LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as Predicate};
 pub use llvm_sys::{LLVMLinkage as Linkage, LLVMOpcode as Opcode};
-pub use metadata::{SourceParameter, parse_metadata};
+pub use metadata::parse_metadata;
 pub use module::Module;
 pub use types::Type;
 pub use value::Value;

@@ -1,24 +1,81 @@
 //! Splits a kernel at its barriers into loops over its work-items.
+//!
+//! A *cut* is a point where the whole group stops. The *region* of a cut is the
+//! code that a work-item can run from there before it meets the next cut, and
+//! each region becomes one loop over the group. All work-items must leave a
+//! region by the same cut; where that is not proven, it is checked as they run.
+//!
+//! - [`graph`] reads the kernel, and [`waits`] refuses what could hang in a loop.
+//! - [`uniformity`] finds what is the same for all work-items, using [`divergence`].
+//! - [`cuts`] adds cuts that move uniform control flow out of the loops.
+//! - [`frame`] decides where each value waits during a cut.
+//! - [`group`] writes the loops, and [`item`] their bodies.
 
+mod atomics;
+mod cuts;
+mod divergence;
+mod frame;
+mod graph;
+mod group;
+mod item;
+mod memory;
+mod uniformity;
+mod waits;
+
+use std::collections::HashSet;
 use std::fmt;
 
 use crate::llvm::{Module, Value};
+use frame::Frame;
+use graph::Graph;
+use uniformity::Uniformity;
 
-/// What a split kernel needs from the device.
+/// What became of a kernel, and what it needs from the device.
 pub struct Split {
     /// Bytes of scratch memory for the group as a whole.
     pub scratch_per_group: u64,
     /// Bytes of scratch memory for each work-item.
     pub scratch_per_item: u64,
+    barriers: usize,
+    kept_per_item: usize,
+    kept_once: usize,
 }
 
 impl fmt::Display for Split {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("split")
+        let Self {
+            barriers,
+            kept_per_item,
+            kept_once,
+            ..
+        } = self;
+        write!(
+            formatter,
+            "split into loops (barriers: {barriers}, values kept per work-item: \
+             {kept_per_item}, kept once: {kept_once})"
+        )
     }
 }
 
 /// Replaces `kernel` with a function that runs a whole group, or says why not.
-pub fn split(_program: &Module, _kernel: Value) -> Result<Split, String> {
-    Err("this build has no splitter".into())
+pub fn split(program: &Module, kernel: Value) -> Result<Split, String> {
+    let graph = Graph::read(kernel, &HashSet::new())?;
+    waits::refuse(&graph)?;
+    let barriers = graph.regions().len() - 1;
+    let uniformity = Uniformity::of(&graph);
+    let graph = cuts::add(graph, &uniformity)?;
+    let frame = Frame::plan(program, &graph, &uniformity)?;
+    group::write(
+        program,
+        &graph,
+        &frame,
+        &uniformity.divergent_segments(&graph),
+    )?;
+    Ok(Split {
+        scratch_per_group: frame.slots_size,
+        scratch_per_item: frame.variables_size,
+        barriers,
+        kept_per_item: frame.slots.len(),
+        kept_once: frame.kept_once.len(),
+    })
 }
