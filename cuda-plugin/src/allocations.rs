@@ -83,7 +83,10 @@ impl Allocations {
                     CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED => ErrorCode::InvalidArgument,
                     _ => error.error_code(),
                 };
-                Error::new(code, format!("cannot pin {size} bytes at {start:#x}: {error}"))
+                Error::new(
+                    code,
+                    format!("cannot pin {size} bytes at {start:#x}: {error}"),
+                )
             })?;
         let mapped = context.mapped_address(start)?;
         lock(&self.pinned).insert(start, registration);

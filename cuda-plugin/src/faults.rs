@@ -118,7 +118,9 @@ impl Faults {
         let cause = error.cause();
         Error::new(
             error.error_code(),
-            format!("{culprit} trapped or faulted with {cause}; the device is lost for this process"),
+            format!(
+                "{culprit} trapped or faulted with {cause}; the device is lost for this process"
+            ),
         )
     }
 }

@@ -31,7 +31,8 @@ impl Program {
         let queue = Queue::new(session)?;
         let state = StateVariable::find(&module, &queue)?;
         let destructors = Structors::prepare(&module, &contents.variables, "fini", &queue)?;
-        if let Some(constructors) = Structors::prepare(&module, &contents.variables, "init", &queue)?
+        if let Some(constructors) =
+            Structors::prepare(&module, &contents.variables, "init", &queue)?
         {
             constructors.run(&queue)?;
         }

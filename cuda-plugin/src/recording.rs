@@ -80,7 +80,11 @@ impl Recorder<'_> {
 }
 
 impl Recording {
-    pub(crate) fn new(session: &Session, device: u32, commands: &[Command<Kernel>]) -> Result<Self> {
+    pub(crate) fn new(
+        session: &Session,
+        device: u32,
+        commands: &[Command<Kernel>],
+    ) -> Result<Self> {
         let mut recorder = Recorder {
             session,
             graph: session.faults.explain(Graph::new(&session.context))?,

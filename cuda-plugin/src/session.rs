@@ -61,7 +61,8 @@ impl Session {
 
     /// The driver's default of 1 KiB is overrun after some twenty calls.
     pub(crate) fn make_room_for_recursion(&self) -> DriverResult {
-        if self.stack_size_is_set || self.context.limit(CU_LIMIT_STACK_SIZE)? >= RECURSION_STACK_SIZE
+        if self.stack_size_is_set
+            || self.context.limit(CU_LIMIT_STACK_SIZE)? >= RECURSION_STACK_SIZE
         {
             return Ok(());
         }

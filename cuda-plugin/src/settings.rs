@@ -19,7 +19,8 @@ impl Settings {
         Ok(Self {
             stack_size: bytes("LIBOMPTARGET_STACK_SIZE")?,
             heap_size: bytes("LIBOMPTARGET_HEAP_SIZE")?,
-            large_shared_memory: number("OFFLOAD_CUDA_LARGE_SHARED_MEMORY", 1, "0 or 1")? == Some(1),
+            large_shared_memory: number("OFFLOAD_CUDA_LARGE_SHARED_MEMORY", 1, "0 or 1")?
+                == Some(1),
         })
     }
 }

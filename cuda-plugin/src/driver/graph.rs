@@ -72,7 +72,9 @@ impl Graph {
         let (graph, context) = (self.handle.0, self.context.raw());
         // SAFETY: the graph and its last node are live; the caller answers for the memory.
         self.append(|node, after, count| unsafe {
-            call!(cuGraphAddMemcpyNode(node, graph, after, count, region, context))
+            call!(cuGraphAddMemcpyNode(
+                node, graph, after, count, region, context
+            ))
         })
     }
 

@@ -36,7 +36,9 @@ impl Block {
         context.with(|| unsafe {
             match space {
                 Space::Device => call!(cuMemAlloc_v2(&mut address, size)),
-                Space::Managed => call!(cuMemAllocManaged(&mut address, size, CU_MEM_ATTACH_GLOBAL)),
+                Space::Managed => {
+                    call!(cuMemAllocManaged(&mut address, size, CU_MEM_ATTACH_GLOBAL))
+                }
                 Space::Pinned => call!(cuMemHostAlloc(
                     (&raw mut address).cast(),
                     size,
@@ -154,7 +156,12 @@ impl Context {
         let (count, names) = (attributes.len() as u32, attributes.as_mut_ptr());
         // SAFETY: there is an output of at least the right width for each attribute.
         self.with(|| unsafe {
-            call!(cuPointerGetAttributes(count, names, outputs.as_mut_ptr(), address))
+            call!(cuPointerGetAttributes(
+                count,
+                names,
+                outputs.as_mut_ptr(),
+                address
+            ))
         })?;
         let [memory_type, managed, ordinal, start, size] = values;
         let space = match memory_type as CUmemorytype {

@@ -24,7 +24,7 @@ pub(crate) use device::Device;
 pub(crate) use event::Event;
 pub(crate) use graph::{Executable, Graph, Node};
 pub(crate) use launch::{Arguments, KernelLaunch};
-pub(crate) use memory::{Address, Block, Known, Registration, Space};
+pub(crate) use memory::{Address, Block, Registration, Space};
 pub(crate) use module::{Function, Module};
 pub(crate) use stream::Stream;
 

@@ -85,7 +85,12 @@ impl Module {
         let (mut address, mut size, module) = (0, 0, self.0.handle.0);
         // SAFETY: the module is live, the name a C string and the outputs writable.
         let result = self.0.context.with(|| unsafe {
-            call!(cuModuleGetGlobal_v2(&mut address, &mut size, module, name.as_ptr()))
+            call!(cuModuleGetGlobal_v2(
+                &mut address,
+                &mut size,
+                module,
+                name.as_ptr()
+            ))
         });
         found(result, (address, size))
     }

@@ -2,7 +2,9 @@
 
 use super::checked::call;
 use super::raw::*;
-use super::{Address, Context, DriverError, DriverResult, Event, Handle, KernelLaunch, log_release};
+use super::{
+    Address, Context, DriverError, DriverResult, Event, Handle, KernelLaunch, log_release,
+};
 use std::ptr;
 
 /// An in-order stream that never waits for the process's default stream.
@@ -103,7 +105,12 @@ impl Stream {
     ///
     /// # Safety
     /// The range stays valid until the fill has finished.
-    pub(crate) unsafe fn set(&self, to: Address, size: usize, pattern: &[u8]) -> Option<DriverResult> {
+    pub(crate) unsafe fn set(
+        &self,
+        to: Address,
+        size: usize,
+        pattern: &[u8],
+    ) -> Option<DriverResult> {
         let length = pattern.len();
         if !matches!(length, 1 | 2 | 4) || !to.is_multiple_of(length as Address) {
             return None;

@@ -59,7 +59,11 @@ fn architecture(header: &Header) -> Architecture {
     } else {
         (flags & 0xff, flags & 0x800)
     };
-    let reach = if exact == 0 { Reach::Later } else { Reach::Exact };
+    let reach = if exact == 0 {
+        Reach::Later
+    } else {
+        Reach::Exact
+    };
     Architecture { sm, reach }
 }
 

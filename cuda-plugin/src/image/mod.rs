@@ -68,7 +68,11 @@ impl<'image> Code<'image> {
             ImageFormat::Ptx => Self::from_ptx(image.bytes)?,
             ImageFormat::Elf => Self::from_cubin(image.bytes)?,
             ImageFormat::CudaFatbin => fatbin::select(image.bytes, target)?,
-            _ => return Err(invalid("the image is not PTX, a cubin or a CUDA fat binary")),
+            _ => {
+                return Err(invalid(
+                    "the image is not PTX, a cubin or a CUDA fat binary",
+                ));
+            }
         };
         code.rank(target)?;
         Ok(code)

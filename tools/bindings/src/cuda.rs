@@ -30,7 +30,7 @@ const ENTRY_POINTS: &str = "
     GraphExecKernelNodeSetParams_v10010 GraphExecDestroy_v10000 GraphLaunch_v10000";
 
 const CONSTANT_TYPES: &str = "CUresult|cudaError_enum|CU(device_attribute|function_attribute|\
-    pointer_attribute|jit_option|limit|memorytype|launchAttributeID|stream_flags|event_flags|\
+    pointer_attribute|jit_option|limit|memorytype|launchAttributeID|kernelNodeAttrID|stream_flags|event_flags|\
     memAttach_flags)(_enum)?";
 
 pub(crate) const OUTPUTS: &[Output] = &[
@@ -51,7 +51,7 @@ pub(crate) const OUTPUTS: &[Output] = &[
                 .blocklist_type("PFN_.*");
             Ok(builder
                 .allowlist_type("CU(context|module|function|stream|event|uuid|occupancyB2DSize)")
-                .allowlist_type("CUgraph(Node|Exec)?|CUdevice(ptr)?|CUkernelNodeAttrID")
+                .allowlist_type("CUgraph(Node|Exec)?|CUdevice(ptr)?")
                 .allowlist_type("CUDA_MEMCPY3D|CUDA_KERNEL_NODE_PARAMS_v1|CUkernelNodeAttrValue"))
         },
     },
@@ -78,7 +78,7 @@ fn headers(builder: bindgen::Builder, root: &Path) -> Result<bindgen::Builder> {
     if !header.exists() {
         let status = Command::new("pip3")
             .args(["install", "--quiet", "--no-deps", "--only-binary=:all:"])
-            .args(["--upgrade", WHEEL, "--target"])
+            .args(["--root-user-action=ignore", "--upgrade", WHEEL, "--target"])
             .arg(&folder)
             .status()
             .context("cannot run pip3 (Debian: python3-pip)")?;

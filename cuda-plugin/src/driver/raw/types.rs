@@ -231,7 +231,6 @@ impl Default for CUlaunchAttributeValue_union {
     }
 }
 pub type CUlaunchAttributeValue = CUlaunchAttributeValue_union;
-pub use self::CUlaunchAttributeID as CUkernelNodeAttrID;
 pub type CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue;
 pub type CUkernelNodeAttrValue = CUkernelNodeAttrValue_v1;
 pub type CUoccupancyB2DSize =
