@@ -1,0 +1,8 @@
+//! The driver's entry points.
+
+mod copies;
+mod devices;
+mod graphs;
+mod memory;
+mod modules;
+mod streams;
