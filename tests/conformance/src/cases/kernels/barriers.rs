@@ -10,25 +10,25 @@ const COOPERATIVE: &[Need] = &[Need::Execution, Need::Cooperative];
 const MULTI: &[Need] = &[Need::Execution, Need::MultiDevice];
 
 pub const CASES: &[Case] = &[
-    Case::per_device(
+    Case::per_platform(
         "barrier.block_passes_values",
         &[Need::Execution],
         block_passes_values,
     ),
-    Case::per_device(
+    Case::per_platform(
         "barrier.grid_of_one_group",
         &[Need::Execution],
         grid_of_one_group,
     ),
-    Case::per_device("barrier.grid_tickets", COOPERATIVE, grid_tickets),
-    Case::per_device(
+    Case::per_platform("barrier.grid_tickets", COOPERATIVE, grid_tickets),
+    Case::per_platform(
         "barrier.grid_passes_values",
         COOPERATIVE,
         grid_passes_values,
     ),
-    Case::per_device("barrier.multi_grid_tickets", MULTI, multi_grid_tickets),
-    Case::per_device("barrier.multi_grid_cells", MULTI, multi_grid_cells),
-    Case::per_device(
+    Case::per_platform("barrier.multi_grid_tickets", MULTI, multi_grid_tickets),
+    Case::per_platform("barrier.multi_grid_cells", MULTI, multi_grid_cells),
+    Case::per_platform(
         "barrier.multi_grid_passes_values",
         MULTI,
         multi_grid_passes_values,

@@ -14,26 +14,26 @@ const COOPERATIVE: &[Need] = &[Need::Traps, Need::Cooperative];
 const MULTI: &[Need] = &[Need::Traps, Need::MultiDevice];
 
 pub const CASES: &[Case] = &[
-    Case::per_device("failure.trap_wakes_waiters", TRAPS, trap_wakes_waiters),
-    Case::per_device("failure.trap_without_a_queue", TRAPS, trap_without_a_queue),
-    Case::per_device("failure.fault", &[Need::Traps, Need::Gpu], fault),
-    Case::per_device(
+    Case::per_platform("failure.trap_wakes_waiters", TRAPS, trap_wakes_waiters),
+    Case::per_platform("failure.trap_without_a_queue", TRAPS, trap_without_a_queue),
+    Case::per_platform("failure.fault", &[Need::Traps, Need::Gpu], fault),
+    Case::per_platform(
         "failure.trap_in_a_cooperative_grid",
         COOPERATIVE,
         trap_in_a_cooperative_grid,
     ),
-    Case::per_device(
+    Case::per_platform(
         "failure.grid_barrier_in_an_ordinary_launch",
         TRAPS,
         grid_barrier_in_an_ordinary_launch,
     ),
-    Case::per_device("failure.trap_in_the_first_grid", MULTI, |device| {
+    Case::per_platform("failure.trap_in_the_first_grid", MULTI, |device| {
         trap_in_one_grid(device, |_| 0)
     }),
-    Case::per_device("failure.trap_in_the_last_grid", MULTI, |device| {
+    Case::per_platform("failure.trap_in_the_last_grid", MULTI, |device| {
         trap_in_one_grid(device, |grids| grids - 1)
     }),
-    Case::per_device(
+    Case::per_platform(
         "failure.stack_overrun",
         &[Need::Traps, Need::HostBackend],
         stack_overrun,

@@ -7,17 +7,17 @@ use crate::prelude::*;
 const MULTI: &[Need] = &[Need::Execution, Need::MultiDevice];
 
 pub const CASES: &[Case] = &[
-    Case::per_device("getters.ordinary", &[Need::Execution], |device| {
+    Case::per_platform("getters.ordinary", &[Need::Execution], |device| {
         one_device(device, Style::Ordinary)
     }),
-    Case::per_device(
+    Case::per_platform(
         "getters.cooperative",
         &[Need::Execution, Need::Cooperative],
         |device| one_device(device, Style::Cooperative),
     ),
-    Case::per_device("getters.multi_grid_of_one", MULTI, multi_grid_of_one),
-    Case::per_device("getters.multi_grid", MULTI, multi_grid),
-    Case::per_device("getters.unequal_grids", MULTI, unequal_grids),
+    Case::per_platform("getters.multi_grid_of_one", MULTI, multi_grid_of_one),
+    Case::per_platform("getters.multi_grid", MULTI, multi_grid),
+    Case::per_platform("getters.unequal_grids", MULTI, unequal_grids),
 ];
 
 const KERNEL: &str = "report_groups";

@@ -9,19 +9,19 @@ const RUNS: &[Need] = &[Need::Execution];
 const LARGE: &[Need] = &[Need::Execution, Need::FullSize];
 
 pub const CASES: &[Case] = &[
-    Case::per_device(
+    Case::per_platform(
         "limits.shared_memory_from_two_threads",
         RUNS,
         shared_memory_from_two_threads,
     ),
-    Case::per_device(
+    Case::per_platform(
         "limits.one_shared_byte_too_many",
         &[],
         one_shared_byte_too_many,
     ),
-    Case::per_device("limits.many_groups", LARGE, many_groups),
-    Case::per_device("limits.many_work_items", LARGE, many_work_items),
-    Case::per_device("limits.recursion", RUNS, recursion),
+    Case::per_platform("limits.many_groups", LARGE, many_groups),
+    Case::per_platform("limits.many_work_items", LARGE, many_work_items),
+    Case::per_platform("limits.recursion", RUNS, recursion),
 ];
 
 fn shared_limit(device: Device) -> usize {

@@ -15,9 +15,9 @@ macro_rules! with_each_kind {
     ([$($fixed:expr,)*], $($name:literal: $kind:ident $(needs $need:ident)?,)*) => {&[
         $($fixed,)*
         $(
-            Case::per_device(concat!("atomics.min_max_", $name), &[Need::Execution, $(Need::$need)?], |device| one_kernel(device, Kind::$kind, MIN_MAX)),
-            Case::per_device(concat!("atomics.others_", $name), &[Need::Execution, $(Need::$need)?], |device| one_kernel(device, Kind::$kind, OTHERS)),
-            Case::per_device(concat!("atomics.concurrent_kernels_", $name), &[Need::Execution, Need::ConcurrentKernels, $(Need::$need)?], |device| concurrent_kernels(device, Kind::$kind)),
+            Case::per_platform(concat!("atomics.min_max_", $name), &[Need::Execution, $(Need::$need)?], |device| one_kernel(device, Kind::$kind, MIN_MAX)),
+            Case::per_platform(concat!("atomics.others_", $name), &[Need::Execution, $(Need::$need)?], |device| one_kernel(device, Kind::$kind, OTHERS)),
+            Case::per_platform(concat!("atomics.concurrent_kernels_", $name), &[Need::Execution, Need::ConcurrentKernels, $(Need::$need)?], |device| concurrent_kernels(device, Kind::$kind)),
         )*
     ]};
 }
@@ -27,14 +27,14 @@ const SYSTEM: &[Need] = &[Need::Execution, Need::HostAtomics];
 
 pub const CASES: &[Case] = with_each_kind!(
     [
-        Case::per_device("atomics.min_max_shared", RUNS, |device| shared_memory(device, MIN_MAX)),
-        Case::per_device("atomics.others_shared", RUNS, |device| shared_memory(device, OTHERS)),
-        Case::per_device("atomics.nans_and_zeros", RUNS, special::nans_and_zeros),
-        Case::per_device("atomics.integer_extremes", RUNS, special::integer_extremes),
-        Case::per_device("atomics.against_the_cpu", SYSTEM, special::against_the_cpu),
-        Case::per_device("atomics.several_devices_pinned", SYSTEM, |device| several_devices(device, Kind::Pinned)),
-        Case::per_device("atomics.several_devices_managed", SYSTEM, |device| several_devices(device, Kind::Managed)),
-        Case::per_device("atomics.several_devices_registered", SYSTEM, |device| several_devices(device, Kind::Registered)),
+        Case::per_platform("atomics.min_max_shared", RUNS, |device| shared_memory(device, MIN_MAX)),
+        Case::per_platform("atomics.others_shared", RUNS, |device| shared_memory(device, OTHERS)),
+        Case::per_platform("atomics.nans_and_zeros", RUNS, special::nans_and_zeros),
+        Case::per_platform("atomics.integer_extremes", RUNS, special::integer_extremes),
+        Case::per_platform("atomics.against_the_cpu", SYSTEM, special::against_the_cpu),
+        Case::per_platform("atomics.several_devices_pinned", SYSTEM, |device| several_devices(device, Kind::Pinned)),
+        Case::per_platform("atomics.several_devices_managed", SYSTEM, |device| several_devices(device, Kind::Managed)),
+        Case::per_platform("atomics.several_devices_registered", SYSTEM, |device| several_devices(device, Kind::Registered)),
     ],
     "device": Device,
     "pinned": Pinned needs Pinned,

@@ -11,12 +11,12 @@ use super::RUNS;
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
-    Case::per_device(
+    Case::per_platform(
         "multi_device.threads_in_any_order",
         RUNS,
         threads_in_any_order,
     ),
-    Case::per_device(
+    Case::per_platform(
         "multi_device.others_see_no_multi_grid",
         RUNS,
         others_see_no_multi_grid,

@@ -5,17 +5,17 @@ use super::super::team::Team;
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
-    Case::per_device(
+    Case::per_platform(
         "multi_device.refuses_a_bad_list",
         &[Need::MultiDevice],
         a_bad_list,
     ),
-    Case::per_device(
+    Case::per_platform(
         "multi_device.refuses_a_bad_entry",
         &[Need::MultiDevice],
         a_bad_entry,
     ),
-    Case::per_device("multi_device.needs_support", &[], needs_support),
+    Case::per_platform("multi_device.needs_support", &[], needs_support),
 ];
 
 const UNEQUAL: u32 = OLX_MULTI_DEVICE_UNEQUAL_GRIDS;

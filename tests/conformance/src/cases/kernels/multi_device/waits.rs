@@ -6,13 +6,13 @@ use super::RUNS;
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
-    Case::per_device("multi_device.after_earlier_kernels", RUNS, |device| {
+    Case::per_platform("multi_device.after_earlier_kernels", RUNS, |device| {
         each_choice(device, after_a_kernel)
     }),
-    Case::per_device("multi_device.after_host_functions", RUNS, |device| {
+    Case::per_platform("multi_device.after_host_functions", RUNS, |device| {
         each_choice(device, after_a_host_function)
     }),
-    Case::per_device("multi_device.before_later_work", RUNS, |device| {
+    Case::per_platform("multi_device.before_later_work", RUNS, |device| {
         each_choice(device, before_later_work)
     }),
 ];
