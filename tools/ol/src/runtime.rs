@@ -7,8 +7,11 @@ use offload_plugin_sdk::table;
 use offload_sys::v23::Api;
 
 /// Each is used only if no plugin file has its name.
-fn built_in_plugins() -> [&'static olp_plugin_t; 1] {
-    [table::<offload_amdgpu_plugin::AmdgpuPlugin>()]
+fn built_in_plugins() -> [&'static olp_plugin_t; 2] {
+    [
+        table::<offload_amdgpu_plugin::AmdgpuPlugin>(),
+        table::<offload_host_plugin::HostPlugin>(),
+    ]
 }
 
 fn builder() -> offload::Result<RuntimeBuilder> {
@@ -21,6 +24,7 @@ fn builder() -> offload::Result<RuntimeBuilder> {
 }
 
 pub fn start() -> Result<Runtime> {
+    offload_face_23::start_logging();
     Ok(builder()?.build()?)
 }
 
@@ -32,7 +36,7 @@ pub fn c_api() -> Result<Api> {
         // SAFETY: a library of that name has that generation's functions.
         Some(library) => unsafe { Api::new(&library) }
             .with_context(|| format!("cannot load {}", library.display())),
-        None => anyhow::bail!("the library is not installed"),
+        None => Ok(offload_face_23::linked(builder)),
     }
 }
 

@@ -99,9 +99,9 @@ fn one_process_for_each_device_under_mpirun() {
 #[gtest]
 fn rust_with_cargo() {
     let setup = Setup::new();
-    // The crate comes from the checkout, with its locked dependencies; plugins are installed ones.
+    // The lock file names the versions that are on this machine.
     let manifest = String::from_utf8(setup.0.read("examples/rust/Cargo.toml")).unwrap();
-    let crate_path = workspace_root().join("offload-api");
+    let crate_path = setup.0.path("prefix/share/offload/rust/offload-api");
     let manifest = manifest.replace("\"../../offload-api\"", &format!("{crate_path:?}"));
     setup.0.write("examples/rust/Cargo.toml", manifest);
     std::fs::copy(
