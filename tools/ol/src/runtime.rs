@@ -7,9 +7,10 @@ use offload_plugin_sdk::table;
 use offload_sys::v23::Api;
 
 /// Each is used only if no plugin file has its name.
-fn built_in_plugins() -> [&'static olp_plugin_t; 2] {
+fn built_in_plugins() -> [&'static olp_plugin_t; 3] {
     [
         table::<offload_amdgpu_plugin::AmdgpuPlugin>(),
+        table::<offload_cuda_plugin::CudaPlugin>(),
         table::<offload_host_plugin::HostPlugin>(),
     ]
 }

@@ -91,8 +91,8 @@ fn one_process_for_each_device_under_mpirun() {
         // Shared memory only: the ranks are on one machine.
         ("OMPI_MCA_btl", "self,vader"),
     ]));
-    expect_that!(output, contains_regex("rank 0 uses .*-0\n"));
-    expect_that!(output, contains_regex("rank 1 uses .*-1\n"));
+    expect_that!(output, contains_regex("rank 0 uses HOST-0\n"));
+    expect_that!(output, contains_regex("rank 1 uses HOST-1\n"));
     expect_that!(output, contains_substring("9592 primes below 100000\n"));
 }
 
