@@ -1,5 +1,4 @@
-/* The built-in fill kernels. fill.ptx is made from this file; the test
- * `fill_ptx_matches_its_source` holds the command.
+/* The built-in fill kernels. `ptx.sh sm_50 fill.c` prints fill.ptx.
  *
  * The host picks `stride` so that this many 16-byte words hold a whole number
  * of patterns. Each work-item then stores one and the same word throughout, so

@@ -14,3 +14,9 @@ OLX_KERNEL(meet, (uint32_t *, Cells), (uint32_t, Rounds)) {
   meetRepeatedly(Cells, Rounds, olx_block_id(0), olx_num_blocks(0),
                  olx_grid_sync);
 }
+
+/* The CPU's part beside the kernel of that name in gpu_kernels.c. */
+OLX_KERNEL(meet_grids, (uint32_t *, Cells), (uint32_t, Rounds)) {
+  meetRepeatedly(Cells, Rounds, olx_multi_grid_thread_rank(),
+                 olx_multi_grid_size(), olx_multi_grid_sync);
+}

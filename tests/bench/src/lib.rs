@@ -1,6 +1,7 @@
 //! The benchmarks behind `ol bench`: our C API beside its peers, in one run, results checked.
 
 mod core_cost;
+mod gpu;
 pub mod harness;
 mod host;
 pub mod opencl;
@@ -24,7 +25,7 @@ pub struct Group {
     pub run: fn(&mut Bench) -> Result<()>,
 }
 
-const GROUPS: &[Group] = &[core_cost::GROUP, host::GROUP];
+const GROUPS: &[Group] = &[core_cost::GROUP, host::GROUP, gpu::GROUP];
 
 /// The command line of `ol bench`.
 #[derive(clap::Args)]
@@ -41,6 +42,9 @@ pub struct Args {
     /// Also write the rows and all their samples to a file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Also draw the rows that have a peer, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Fail if a row is lost or skipped
     #[arg(long)]
     strict: bool,
@@ -69,11 +73,12 @@ fn describe_machine(bench: &mut Bench) -> Result<()> {
 
 /// Runs the selected groups and prints their table. `load` gives the library to measure.
 pub fn run(args: Args, load: harness::Loader) -> Result<ExitCode> {
-    if let Some(file) = &args.json {
+    for (flag, file) in [("--json", &args.json), ("--chart", &args.chart)] {
+        let Some(file) = file else { continue };
         let folder = std::path::absolute(file)?.with_file_name("");
         if file.is_dir() || !folder.is_dir() {
             bail!(
-                "--json {}: not a file in an existing folder",
+                "{flag} {}: not a file in an existing folder",
                 file.display()
             );
         }
@@ -92,13 +97,16 @@ pub fn run(args: Args, load: harness::Loader) -> Result<ExitCode> {
     }
 
     let report = bench.into_report();
-    // Neither form is lost because the other cannot be written.
-    let saved = args.json.map(|file| {
-        std::fs::write(&file, serde_json::to_string_pretty(&report)? + "\n")
-            .with_context(|| format!("cannot write {}", file.display()))
-    });
+    // No form is lost because another cannot be written.
+    let save = |file: Option<PathBuf>, text: String| {
+        file.map_or(Ok(()), |file| {
+            std::fs::write(&file, text).with_context(|| format!("cannot write {}", file.display()))
+        })
+    };
+    let data = save(args.json, serde_json::to_string_pretty(&report)? + "\n");
+    let chart = save(args.chart, harness::Chart(&report).to_string());
     write!(std::io::stdout(), "{report}")?;
-    saved.transpose()?;
+    data.and(chart)?;
 
     let shortfalls = report.count(Verdict::Lost) + report.count(Verdict::Skipped);
     let failed = report.count(Verdict::Failed) > 0 || (args.strict && shortfalls > 0);

@@ -2,11 +2,13 @@
 //!
 //! A group builds one [`Comparison`] for each kind of work and hands it to [`Bench::compare`].
 
+mod chart;
 mod comparison;
 mod report;
 mod statistics;
 mod table;
 
+pub use chart::Chart;
 pub use comparison::{Absent, Comparison, seconds_each};
 pub use report::{Report, Row, Target, Unit, Verdict};
 pub use statistics::Summary;

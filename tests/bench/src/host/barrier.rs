@@ -5,10 +5,10 @@ use crate::harness::{Bench, Comparison, Target, Unit, seconds_each};
 use anyhow::{Result, ensure};
 
 /// As in `native/meet.h`.
-const CHECK_INTERVAL: u32 = 64;
-const CELL_WORDS: usize = 32;
+pub(crate) const CHECK_INTERVAL: u32 = 64;
+pub(crate) const CELL_WORDS: usize = 32;
 
-fn check(cells: &[u32], rounds: u32) -> Result<()> {
+pub(crate) fn check(cells: &[u32], rounds: u32) -> Result<()> {
     let checks = rounds / CHECK_INTERVAL;
     for (core, cell) in cells.chunks(CELL_WORDS).enumerate() {
         ensure!(

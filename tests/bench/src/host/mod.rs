@@ -1,6 +1,6 @@
 //! The host device beside PoCL and OpenMP.
 
-mod barrier;
+pub(crate) mod barrier;
 mod launch;
 mod openmp;
 pub(crate) mod start;
@@ -19,7 +19,7 @@ pub(crate) const GROUP: Group = Group {
     run,
 };
 
-const IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/host_kernels.image"));
+pub(crate) const IMAGE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/host_kernels.image"));
 const OPENCL_SOURCE: &str = include_str!("../../native/host_kernels.cl");
 
 #[derive(Clone, Copy)]
