@@ -38,6 +38,22 @@ fn setups() -> anyhow::Result<Vec<(String, Config)>> {
         .push(("OFFLOAD_HOST_DEVICES".into(), "3".into()));
     let mut setups = vec![("machine".to_owned(), machine)];
 
+    // Of two like devices, the second finds more mistakes. The first still takes part as a peer.
+    let base = Config {
+        device: Some(1),
+        ..base
+    };
+    for (backend, environment) in [("cuda", offload_cuda_double::environment())] {
+        let mut double = Config {
+            backend: Some(backend.into()),
+            require: vec![backend.into()],
+            ..base.clone()
+        };
+        double.environment.extend(environment);
+        double.limits.no_execution = true;
+        setups.push((format!("{backend}-double"), double));
+    }
+
     let images = scratch.join("mock-images");
     fs::create_dir_all(&images)?;
     fs::write(images.join("api.bin"), offload_mock_plugin::IMAGE)?;
@@ -47,6 +63,7 @@ fn setups() -> anyhow::Result<Vec<(String, Config)>> {
             kernels: Some(images.clone()),
             ..base.clone()
         };
+        mock.limits.small = true;
         mock.environment
             .push((Profile::VARIABLE.into(), profile.name().into()));
         setups.push((format!("mock-{}", profile.name()), mock));

@@ -92,7 +92,7 @@ fn cache(device: Device) {
         .try_info::<usize>(OL_DEVICE_INFO_GLOBAL_MEM_SIZE)
         .unwrap_or(usize::MAX);
     // Only a small device is used up: other cases and programs share a large one.
-    if total <= 1024 * MIB && device.has(Need::Execution) && !device.has(Need::Gpu) {
+    if total <= 1024 * MIB && !device.has(Need::HostBackend) {
         let queue = device.queue();
         for parts in [16, 2, 8, 1] {
             let size = total / 4 * 3 / parts;

@@ -4,8 +4,8 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use offload_plugin_sdk::{
-    Allocation, Command, DeviceInfo, Error, ErrorCode, Features, Fill, Image, KernelInfo, Launch,
-    MemoryKind, Place, Plugin, Result, Transfer, Variable,
+    Allocation, Command, DeviceInfo, DeviceType, Error, ErrorCode, Features, Fill, Image,
+    KernelInfo, Launch, MemoryKind, Place, Plugin, Result, Transfer, Variable,
 };
 
 use crate::faults::{Counted, step};
@@ -151,6 +151,11 @@ impl Plugin for Mock {
                 cooperative: unified,
                 multi_grid: unified,
                 ..Features::default()
+            },
+            device_type: if self.profile.has_host_memory() {
+                DeviceType::Other
+            } else {
+                DeviceType::Gpu
             },
             memory_size: CAPACITY as u64,
             max_allocation_size: CAPACITY as u64,

@@ -1,0 +1,6 @@
+//! Builds the programs in `c/` against the staged tree and runs them, plainly and under valgrind.
+
+mod client;
+mod faults;
+mod plugins;
+mod process;
