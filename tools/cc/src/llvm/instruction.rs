@@ -4,7 +4,7 @@ use llvm_sys::LLVMAtomicOrdering;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBasicBlockRef;
 
-use super::{AtomicOp, Opcode, Type, Value, linked_list};
+use super::{AtomicOp, Opcode, Predicate, Type, Value, linked_list};
 
 /// A basic block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -95,6 +95,17 @@ impl Value {
     /// The operation of an `atomicrmw`.
     pub fn atomic_operation(self) -> AtomicOp {
         ffi!(LLVMGetAtomicRMWBinOp(self.0))
+    }
+
+    /// The predicate of an `icmp`.
+    pub fn predicate(self) -> Predicate {
+        ffi!(LLVMGetICmpPredicate(self.0))
+    }
+
+    /// The values of a switch's cases.
+    pub fn cases(self) -> Vec<Self> {
+        let case = |index| Self(ffi!(LLVMGetSwitchCaseValue(self.0, index)));
+        (1..ffi!(LLVMGetNumSuccessors(self.0))).map(case).collect()
     }
 
     /// The element type of an `alloca`.

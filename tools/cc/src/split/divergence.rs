@@ -59,6 +59,11 @@ impl Divergence {
         Self::new(graph, &graph.leading_to(|segment| segment.leaves_region()))
     }
 
+    /// The first segment that all paths from the end of `segment` pass.
+    pub fn meeting_point(&self, segment: usize) -> Option<usize> {
+        self.meeting_points[segment]
+    }
+
     /// Whether the paths from the branch that ends `segment` end at different cuts.
     pub fn chooses_cut(&self, segment: usize) -> bool {
         self.successors[segment].len() > 1 && self.meeting_points[segment].is_none()

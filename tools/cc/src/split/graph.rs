@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::cuts::AddedCuts;
 use crate::host::intrinsics::Intrinsic;
 use crate::llvm::{Block, Opcode, Value};
 
@@ -59,6 +60,11 @@ impl Segment {
         matches!(self.end, End::Cut(_) | End::Return)
     }
 
+    /// For one that does: the next region, or none at the work-item's end.
+    pub fn exit(&self) -> Option<usize> {
+        self.successors.first().copied()
+    }
+
     /// Its successors within a region.
     pub fn onward(&self) -> &[usize] {
         if self.leaves_region() {
@@ -105,8 +111,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Reads `kernel`, with a cut added after the phis of each of `cut_blocks`.
-    pub fn read(kernel: Value, cut_blocks: &HashSet<Block>) -> Result<Self, String> {
+    /// Reads `kernel`, with the `added` cuts beside its barriers.
+    pub fn read(kernel: Value, added: &AddedCuts) -> Result<Self, String> {
         let mut graph = Self {
             kernel,
             segments: Vec::new(),
@@ -114,7 +120,7 @@ impl Graph {
         };
         for block in reverse_post_order(kernel) {
             graph.first_of.insert(block, graph.segments.len());
-            graph.read_block(block, cut_blocks.contains(&block))?;
+            graph.read_block(block, added)?;
         }
         for index in 0..graph.segments.len() {
             let successors = match graph.segments[index].end {
@@ -134,7 +140,7 @@ impl Graph {
         Ok(graph)
     }
 
-    fn read_block(&mut self, block: Block, add_cut: bool) -> Result<(), String> {
+    fn read_block(&mut self, block: Block, added: &AddedCuts) -> Result<(), String> {
         let (mut phis, others): (Vec<_>, Vec<_>) = block
             .instructions()
             .into_iter()
@@ -150,7 +156,7 @@ impl Graph {
                 predecessors,
             });
         };
-        if add_cut {
+        if added.at_start.contains(&block) {
             finish(Vec::new(), End::Cut(Cut::Added));
         }
         let mut body = Vec::new();
@@ -158,6 +164,9 @@ impl Graph {
             match end_at(instruction) {
                 Some(end @ End::Cut(_)) => finish(std::mem::take(&mut body), end),
                 Some(end) => {
+                    if added.guards.contains_key(&block) {
+                        finish(std::mem::take(&mut body), End::Cut(Cut::Added));
+                    }
                     finish(body, end);
                     return Ok(());
                 }

@@ -9,18 +9,28 @@ use std::collections::{HashMap, HashSet};
 use super::atomics;
 use super::frame::stored_type;
 use super::graph::{End, members};
-use super::group::{Group, exit_of};
+use super::group::Group;
 use crate::host::intrinsics::Intrinsic;
 use crate::llvm::{Block, Builder, Opcode, Type, Value};
+
+/// Whose turn it is.
+#[derive(Clone, Copy)]
+pub struct Turn {
+    /// The work-item's id along x, y and z.
+    pub id: [Value; 3],
+    /// Its index in the arrays of the frame.
+    pub position: Value,
+    /// The access group of the loop along x.
+    pub accesses: Value,
+}
 
 /// The state of that copying.
 pub struct Item<'a> {
     group: &'a Group<'a>,
     builder: &'a Builder,
-    id: [Value; 3],
-    position: Value,
-    /// The access group of the loop; none if work-items share stack variables.
-    accesses: Option<Value>,
+    turn: Option<Turn>,
+    /// Whether all work-items use the same stack variables, one after another.
+    shares_stack: bool,
     /// The copy of each of the kernel's values.
     copies: HashMap<Value, Value>,
     /// Recomputed values that the current block already has.
@@ -32,50 +42,43 @@ pub struct Item<'a> {
 }
 
 impl<'a> Item<'a> {
-    /// For the work-item with that id and position, in a loop with `accesses`.
+    /// `known` has the copies of uniform values. Without a turn, it can only
+    /// [`get`](Self::get) such values.
     pub fn new(
         group: &'a Group,
         builder: &'a Builder,
-        id: [Value; 3],
-        position: Value,
-        accesses: Value,
+        known: HashMap<Value, Value>,
+        turn: Option<Turn>,
     ) -> Self {
-        let shares_stack = group.fixed.keys().any(|value| value.is(Opcode::LLVMAlloca));
         Self {
             group,
             builder,
-            id,
-            position,
-            accesses: (!shares_stack).then_some(accesses),
-            copies: HashMap::new(),
+            turn,
+            shares_stack: group.fixed.keys().any(|value| value.is(Opcode::LLVMAlloca)),
+            copies: known,
             at_hand: HashMap::new(),
             redefined: HashMap::new(),
             phi_inputs: HashMap::new(),
         }
     }
 
-    /// Writes the region that starts at segment `start`. `uniform` has the values
-    /// that were kept once, and `leave` ends a block that leaves by an exit.
-    pub fn write(
-        mut self,
-        start: usize,
-        uniform: HashMap<Value, Value>,
-        leave: impl Fn(Option<usize>),
-    ) {
-        let (graph, builder) = (self.group.graph, self.builder);
+    /// Writes the region that starts at segment `start`. `leave` ends a block
+    /// that leaves it by an exit.
+    pub fn write(mut self, start: usize, leave: impl Fn(Option<usize>)) {
+        let (graph, builder) = (&self.group.plan.graph, self.builder);
         let region: Vec<usize> = members(&graph.region(start)).collect();
         let defined: HashSet<Value> = region
             .iter()
             .flat_map(|&at| graph.segments[at].values())
             .collect();
-        for &value in &self.group.frame.live[start] {
+        for &value in &self.group.plan.frame.live[start] {
             if defined.contains(&value) {
                 self.redefined
                     .insert(value, self.group.variable(value.ty()));
             }
-            let kept = uniform
-                .get(&value)
-                .copied()
+            let kept = self
+                .copies
+                .remove(&value)
                 .unwrap_or_else(|| self.load_slot(value));
             self.define(value, kept);
         }
@@ -91,8 +94,10 @@ impl<'a> Item<'a> {
                 End::Branch(branch) => self.copy_branch(index, branch, &blocks),
                 End::Unreachable => builder.unreachable(),
                 End::Return | End::Cut(_) => {
-                    let exit = exit_of(graph, index);
-                    let live = exit.iter().flat_map(|&next| &self.group.frame.live[next]);
+                    let exit = graph.segments[index].exit();
+                    let live = exit
+                        .iter()
+                        .flat_map(|&next| &self.group.plan.frame.live[next]);
                     let changed: Vec<Value> =
                         live.copied().filter(|v| defined.contains(v)).collect();
                     changed.into_iter().for_each(|value| self.keep(value));
@@ -102,13 +107,20 @@ impl<'a> Item<'a> {
         }
     }
 
+    fn turn(&self) -> Turn {
+        self.turn.expect("only varying values need a turn")
+    }
+
     fn move_to(&mut self, block: Block) {
         self.builder.move_to(block);
         self.at_hand.clear();
     }
 
     fn copy_segment(&mut self, index: usize) {
-        let (segment, frame) = (&self.group.graph.segments[index], self.group.frame);
+        let (segment, frame) = (
+            &self.group.plan.graph.segments[index],
+            &self.group.plan.frame,
+        );
         for &phi in &segment.phis {
             let input = self.builder.load(phi.ty(), self.phi_input(phi));
             self.define(phi, input);
@@ -125,7 +137,7 @@ impl<'a> Item<'a> {
 
     /// Each edge gets a block of its own, which sets the phis at its end.
     fn copy_branch(&mut self, from: usize, branch: Value, blocks: &HashMap<usize, Block>) {
-        let (graph, copy) = (self.group.graph, branch.duplicate());
+        let (graph, copy) = (&self.group.plan.graph, branch.duplicate());
         let mut edges = Vec::new();
         for (index, operand) in branch.operands().into_iter().enumerate() {
             let replacement = match operand.as_block() {
@@ -164,7 +176,7 @@ impl<'a> Item<'a> {
     }
 
     /// What stands for one of the kernel's values at the current point.
-    fn get(&mut self, value: Value) -> Value {
+    pub fn get(&mut self, value: Value) -> Value {
         let known = [&self.group.fixed, &self.copies, &self.at_hand];
         if let Some(&copy) = known.iter().find_map(|values| values.get(&value)) {
             return copy;
@@ -182,7 +194,7 @@ impl<'a> Item<'a> {
 
     fn copy(&mut self, instruction: Value) -> Value {
         match Intrinsic::called_by(instruction) {
-            Some(Intrinsic::ThreadId(axis)) => return self.id[axis],
+            Some(Intrinsic::ThreadId(axis)) => return self.turn().id[axis],
             Some(Intrinsic::Pause) => return self.group.call_service(self.builder, "pause"),
             _ if instruction.is(Opcode::LLVMAlloca) => return self.own_variable(instruction),
             _ => {}
@@ -205,32 +217,34 @@ impl<'a> Item<'a> {
         copy.set_metadata("alias.scope", None);
         copy.set_metadata("noalias", None);
         self.builder.insert(copy);
-        if (copy.is(Opcode::LLVMLoad) || copy.is(Opcode::LLVMStore)) && copy.is_plain_access() {
+        let is_access = copy.is(Opcode::LLVMLoad) || copy.is(Opcode::LLVMStore);
+        if is_access && copy.is_plain_access() && self.turn.is_some() {
             self.mark_independent(copy);
         }
         copy
     }
 
     fn mark_independent(&self, access: Value) -> Value {
-        access.set_metadata("llvm.access.group", self.accesses);
+        let accesses = (!self.shares_stack).then_some(self.turn().accesses);
+        access.set_metadata("llvm.access.group", accesses);
         access
     }
 
     fn own_variable(&self, variable: Value) -> Value {
-        let frame = self.group.frame;
+        let frame = &self.group.plan.frame;
         let all = self.builder.offset(self.group.scratch, frame.slots_size);
-        let own = self
-            .builder
-            .element(Type::bytes(frame.variables_size), all, self.position);
+        let own =
+            self.builder
+                .element(Type::bytes(frame.variables_size), all, self.turn().position);
         self.builder.offset(own, frame.variables[&variable])
     }
 
     fn slot(&self, value: Value) -> Value {
         let array = self
             .builder
-            .offset(self.group.scratch, self.group.frame.slots[&value]);
+            .offset(self.group.scratch, self.group.plan.frame.slots[&value]);
         self.builder
-            .element(stored_type(value), array, self.position)
+            .element(stored_type(value), array, self.turn().position)
     }
 
     fn load_slot(&self, value: Value) -> Value {

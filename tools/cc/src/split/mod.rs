@@ -7,9 +7,10 @@
 //!
 //! - [`graph`] reads the kernel, and [`waits`] refuses what could hang in a loop.
 //! - [`uniformity`] finds what is the same for all work-items, using [`divergence`].
-//! - [`cuts`] adds cuts that move uniform control flow out of the loops.
+//! - [`cuts`] adds cuts that move uniform control flow out of the loops, and
+//!   that set apart the code under a [`guard`].
 //! - [`frame`] decides where each value waits during a cut.
-//! - [`group`] writes the loops, and [`item`] their bodies.
+//! - [`group`] writes the function, [`region`] its loops and [`item`] their bodies.
 
 mod atomics;
 mod cuts;
@@ -17,17 +18,21 @@ mod divergence;
 mod frame;
 mod graph;
 mod group;
+mod guard;
 mod item;
 mod memory;
+mod region;
 mod uniformity;
 mod waits;
 
-use std::collections::HashSet;
 use std::fmt;
 
 use crate::llvm::{Module, Value};
+use cuts::AddedCuts;
 use frame::Frame;
 use graph::Graph;
+use group::Plan;
+use region::MAX_EXITS;
 use uniformity::Uniformity;
 
 /// What became of a kernel, and what it needs from the device.
@@ -59,18 +64,28 @@ impl fmt::Display for Split {
 
 /// Replaces `kernel` with a function that runs a whole group, or says why not.
 pub fn split(program: &Module, kernel: Value) -> Result<Split, String> {
-    let graph = Graph::read(kernel, &HashSet::new())?;
+    let graph = Graph::read(kernel, &AddedCuts::default())?;
     waits::refuse(&graph)?;
     let barriers = graph.regions().len() - 1;
     let uniformity = Uniformity::of(&graph);
-    let graph = cuts::add(graph, &uniformity)?;
-    let frame = Frame::plan(program, &graph, &uniformity)?;
-    group::write(
-        program,
-        &graph,
-        &frame,
-        &uniformity.divergent_segments(&graph),
-    )?;
+    let (cuts, graph) = AddedCuts::choose(graph, &uniformity)?;
+    if graph
+        .regions()
+        .into_iter()
+        .any(|start| region::exits(&graph, start).len() > MAX_EXITS)
+    {
+        return Err(format!(
+            "one barrier can be followed by more than {MAX_EXITS} others"
+        ));
+    }
+    let plan = Plan {
+        frame: Frame::plan(program, &graph, &uniformity)?,
+        divergent: uniformity.divergent_segments(&graph),
+        graph,
+        cuts,
+    };
+    group::write(program, &plan);
+    let frame = plan.frame;
     Ok(Split {
         scratch_per_group: frame.slots_size,
         scratch_per_item: frame.variables_size,

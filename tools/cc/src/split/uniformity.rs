@@ -65,7 +65,14 @@ impl Uniformity {
         let mut paths = Divergence::of_whole(graph);
         let dividing = graph.having(|segment| segment.condition().is_some_and(|c| self.varies(c)));
         members(&dividing).for_each(|segment| paths.divide_at(graph, segment));
-        paths.divergent
+        // Few work-items, if any, take a path that traps or never ends.
+        let completing = graph.leading_to(|segment| segment.leaves_region());
+        paths
+            .divergent
+            .into_iter()
+            .zip(completing)
+            .map(|(divergent, completes)| divergent || !completes)
+            .collect()
     }
 }
 
