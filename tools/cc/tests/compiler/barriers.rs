@@ -1,0 +1,125 @@
+//! What is split, what falls back to fibers, and barriers that a group cannot pass.
+
+use std::sync::LazyLock;
+
+use googletest::prelude::*;
+use offload::LaunchConfig;
+
+use crate::support::Loaded;
+
+static IMAGES: LazyLock<[Loaded; 3]> = LazyLock::new(|| Loaded::in_each_mode("barriers.c"));
+
+fn one_group() -> LaunchConfig {
+    LaunchConfig::new(1, 64)
+}
+
+fn rotated_by(turns: u32) -> Vec<u32> {
+    (0..64).map(|item| (item + turns) % 64).collect()
+}
+
+#[gtest]
+fn a_kernel_that_cannot_be_split_runs_on_fibers_and_the_reason_is_given() {
+    for (kernel, reason) in [
+        ("in_recursion", "rotate_recursively is recursive"),
+        ("through_pointer", "rotate may be called through a pointer"),
+        ("with_variable_array", "array of variable length"),
+        ("with_huge_array", "200000 bytes of variables"),
+    ] {
+        let verdict = all![starts_with("runs on fibers: "), contains_substring(reason)];
+        expect_that!(IMAGES[0].verdict(kernel), verdict);
+        for image in &*IMAGES {
+            expect_that!(
+                image.run(kernel, one_group(), 64, &[&5_u32]),
+                ok(eq(&rotated_by(5)))
+            );
+        }
+    }
+    expect_that!(
+        IMAGES[1].verdict("in_loop"),
+        contains_substring("fibers: --fibers")
+    );
+    expect_that!(
+        IMAGES[2].verdict("in_loop"),
+        contains_substring("fibers: it is not optimized")
+    );
+}
+
+#[gtest]
+fn a_loop_counter_is_kept_once_even_after_an_early_return() {
+    for kernel in ["in_loop", "after_return"] {
+        expect_that!(
+            IMAGES[0].verdict(kernel),
+            all![starts_with("split"), ends_with("kept once: 1)")]
+        );
+    }
+    for image in &*IMAGES {
+        for turns in [0_u32, 1, 70] {
+            let expected = rotated_by(turns);
+            expect_that!(
+                image.run("in_loop", one_group(), 64, &[&turns]),
+                ok(eq(&expected))
+            );
+            let got = image.run("after_return", one_group(), 64, &[&turns, &64_u32]);
+            expect_that!(got, ok(eq(&expected)));
+        }
+    }
+}
+
+#[gtest]
+fn a_barrier_that_only_part_of_a_group_reaches_is_reported() {
+    let reported = || err(displays_as(contains_substring("only part of the group")));
+    for kernel in ["skipped", "different", "one_turn_more"] {
+        expect_that!(IMAGES[0].verdict(kernel), starts_with("split"));
+        for image in &*IMAGES {
+            for count in [1_u32, 63] {
+                expect_that!(
+                    image.run(kernel, one_group(), 64, &[&count]),
+                    reported(),
+                    "{kernel}"
+                );
+            }
+            expect_that!(
+                image.run(kernel, one_group(), 64, &[&64_u32]),
+                ok(eq(&[1; 64]))
+            );
+        }
+    }
+    for image in &*IMAGES {
+        let run = |turns: u32| image.run("after_return", one_group(), 64, &[&turns, &10_u32]);
+        expect_that!(run(1), reported());
+        expect_that!(run(0), ok(anything()));
+    }
+}
+
+#[gtest]
+fn a_value_that_its_reader_then_changes_is_not_kept_once() {
+    for image in &*IMAGES {
+        expect_that!(
+            image.run("read_then_change", one_group(), 64, &[]).unwrap()[0],
+            eq(5)
+        );
+    }
+}
+
+#[gtest]
+fn work_items_can_wait_for_each_other_across_a_cooperative_grid() {
+    for kernel in ["spin_volatile", "spin_paused", "spin_suspended"] {
+        expect_that!(
+            IMAGES[0].verdict(kernel),
+            contains_substring("may wait for its own group")
+        );
+        for image in &*IMAGES {
+            let config = LaunchConfig::new(5, 64).cooperative();
+            expect_that!(image.run(kernel, config, 1, &[]), ok(eq(&[320])));
+        }
+    }
+}
+
+#[gtest]
+fn loops_on_atomics_that_do_not_wait_are_split() {
+    expect_that!(IMAGES[0].verdict("retry_and_draw"), starts_with("split"));
+    for image in &*IMAGES {
+        let got = image.run("retry_and_draw", one_group(), 2, &[]);
+        expect_that!(got, ok(eq(&[1064, 999_f32.to_bits()])));
+    }
+}

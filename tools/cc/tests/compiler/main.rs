@@ -1,0 +1,11 @@
+//! `ol-cc` as its users run it, and its host images on the real host device.
+//!
+//! Images for GPUs are only inspected here; the conformance suite runs them.
+
+mod barriers;
+mod command_line;
+mod generator;
+mod in_a_process;
+mod language;
+mod random;
+mod support;

@@ -1,0 +1,117 @@
+/* Barriers and waits that are hard for a splitter, for groups of 64 along x. */
+#include <gpuintrin.h>
+#include <offload/atomic.h>
+
+#define T __gpu_thread_id_x()
+
+[[clang::loader_uninitialized]] static __gpu_local uint32_t cells[64];
+
+/* Gives `value` to the work-item before this one. */
+static uint32_t rotate(uint32_t value) {
+  cells[T] = value;
+  __gpu_sync_threads();
+  value = cells[(T + 1) % 64];
+  __gpu_sync_threads();
+  return value;
+}
+
+__gpu_kernel void in_loop(uint32_t *out, uint32_t turns) {
+  uint32_t value = T;
+  for (uint32_t turn = 0; turn < turns; ++turn)
+    value = rotate(value);
+  out[T] = value;
+}
+
+__gpu_kernel void after_return(uint32_t *out, uint32_t turns, uint32_t count) {
+  if (T >= count)
+    return;
+  uint32_t value = T;
+  for (uint32_t turn = 0; turn < turns; ++turn)
+    value = rotate(value);
+  out[T] = value;
+}
+
+static uint32_t rotate_recursively(uint32_t value, uint32_t turns) {
+  return turns ? rotate(rotate_recursively(value, turns - 1)) : value;
+}
+
+__gpu_kernel void in_recursion(uint32_t *out, uint32_t turns) {
+  out[T] = rotate_recursively(T, turns);
+}
+
+__gpu_kernel void through_pointer(uint32_t *out, uint32_t turns) {
+  uint32_t (*volatile step)(uint32_t) = rotate;
+  uint32_t value = T;
+  while (turns--)
+    value = step(value);
+  out[T] = value;
+}
+
+__gpu_kernel void with_variable_array(uint32_t *out, uint32_t turns) {
+  uint32_t values[turns + 1];
+  values[0] = T;
+  for (uint32_t turn = 0; turn < turns; ++turn)
+    values[turn + 1] = rotate(values[turn]);
+  out[T] = values[turns];
+}
+
+__gpu_kernel void with_huge_array(uint32_t *out, uint32_t turns) {
+  volatile uint32_t values[50000];
+  values[0] = T;
+  for (uint32_t turn = 0; turn < turns; ++turn)
+    values[turn + 1] = rotate(values[turn]);
+  out[T] = values[turns];
+}
+
+/* The work-items from `count` on skip a barrier, or take another. */
+__gpu_kernel void skipped(uint32_t *out, uint32_t count) {
+  if (T < count)
+    __gpu_sync_threads();
+  out[T] = 1;
+}
+
+__gpu_kernel void different(uint32_t *out, uint32_t count) {
+  if (T < count) {
+    __gpu_sync_threads();
+    out[T] = 1;
+  } else {
+    __gpu_sync_threads();
+    out[T] = 2;
+  }
+}
+
+__gpu_kernel void one_turn_more(uint32_t *out, uint32_t count) {
+  for (uint32_t turn = 0; turn < 2 + (T >= count); ++turn)
+    __gpu_sync_threads();
+  out[T] = 1;
+}
+
+/* The first work-item reads a cell before it changes it. Later ones read it
+ * too, so the value is not uniform though its address is. */
+__gpu_kernel void read_then_change(uint32_t *out) {
+  cells[T] = 5;
+  __gpu_sync_threads();
+  uint32_t before = cells[0];
+  cells[T] = 6;
+  __gpu_sync_threads();
+  out[T] = before;
+}
+
+/* Every work-item of the grid waits for all, in one of three ways. */
+#define MEET(name, word, pause)                                                \
+  __gpu_kernel void name(uint32_t *out) {                                      \
+    olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE);                                 \
+    while (word < 64 * __gpu_num_blocks_x())                                   \
+      pause;                                                                   \
+  }
+MEET(spin_volatile, *(volatile uint32_t *)out, continue)
+MEET(spin_paused, olx_atomic_load(out, OLX_SCOPE_DEVICE), olx_spin_pause())
+MEET(spin_suspended, olx_atomic_add(out, 0u, OLX_SCOPE_DEVICE),
+     __gpu_thread_suspend())
+
+/* Loops on atomics that need no other work-item. */
+__gpu_kernel void retry_and_draw(uint32_t *out) {
+  uint32_t ticket;
+  while ((ticket = olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE)) < 1000)
+    olx_atomic_max((float *)&out[1], (float)ticket, OLX_SCOPE_DEVICE);
+}
