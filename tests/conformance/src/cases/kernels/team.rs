@@ -69,6 +69,13 @@ impl Team {
         self.members[0].device
     }
 
+    pub fn spans_platforms(&self) -> bool {
+        let platform = self.leader().platform();
+        self.members
+            .iter()
+            .any(|member| member.device.platform() != platform)
+    }
+
     /// Memory that every member's kernels can use.
     pub fn share<T: Pod>(&self, values: &[T]) -> Buffer<T> {
         self.leader().upload(Kind::Pinned, values)

@@ -1,46 +1,81 @@
 //! `<offload/atomic.h>`: every operation and type, on every kind of memory.
 
+mod matrix;
 mod number;
 mod special;
 mod trial;
 
-use number::{Number, Operation};
-use trial::{Plan, Scope, Trial};
+use matrix::Matrix;
+use number::Operation;
+use trial::Scope;
 
 use super::team::Team;
 use crate::prelude::*;
 
-/// Expands to the list of cases, with one of each sort for each kind of memory in global space.
-macro_rules! with_each_kind {
-    ([$($fixed:expr,)*], $($name:literal: $kind:ident $(needs $need:ident)?,)*) => {&[
-        $($fixed,)*
-        $(
-            Case::per_platform(concat!("atomics.min_max_", $name), &[Need::Execution, $(Need::$need)?], |device| one_kernel(device, Kind::$kind, MIN_MAX)),
-            Case::per_platform(concat!("atomics.others_", $name), &[Need::Execution, $(Need::$need)?], |device| one_kernel(device, Kind::$kind, OTHERS)),
-            Case::per_platform(concat!("atomics.concurrent_kernels_", $name), &[Need::Execution, Need::ConcurrentKernels, $(Need::$need)?], |device| concurrent_kernels(device, Kind::$kind)),
-        )*
-    ]};
+const fn case(name: &'static str, run: fn(Device)) -> Case {
+    Case::per_platform(name, &[Need::Execution], run)
 }
 
-const RUNS: &[Need] = &[Need::Execution];
-const SYSTEM: &[Need] = &[Need::Execution, Need::HostAtomics];
-
-pub const CASES: &[Case] = with_each_kind!(
-    [
-        Case::per_platform("atomics.min_max_shared", RUNS, |device| shared_memory(device, MIN_MAX)),
-        Case::per_platform("atomics.others_shared", RUNS, |device| shared_memory(device, OTHERS)),
-        Case::per_platform("atomics.nans_and_zeros", RUNS, special::nans_and_zeros),
-        Case::per_platform("atomics.integer_extremes", RUNS, special::integer_extremes),
-        Case::per_platform("atomics.against_the_cpu", SYSTEM, special::against_the_cpu),
-        Case::per_platform("atomics.several_devices_pinned", SYSTEM, |device| several_devices(device, Kind::Pinned)),
-        Case::per_platform("atomics.several_devices_managed", SYSTEM, |device| several_devices(device, Kind::Managed)),
-        Case::per_platform("atomics.several_devices_registered", SYSTEM, |device| several_devices(device, Kind::Registered)),
-    ],
-    "device": Device,
-    "pinned": Pinned needs Pinned,
-    "managed": Managed needs Managed,
-    "registered": Registered needs Register,
-);
+pub const CASES: &[Case] = &[
+    case("atomics.min_max_shared", |device| {
+        shared_memory(device, MIN_MAX)
+    }),
+    case("atomics.min_max_device", |device| {
+        one_kernel(device, Kind::Device, MIN_MAX)
+    }),
+    case("atomics.min_max_pinned", |device| {
+        one_kernel(device, Kind::Pinned, MIN_MAX)
+    }),
+    case("atomics.min_max_managed", |device| {
+        one_kernel(device, Kind::Managed, MIN_MAX)
+    }),
+    case("atomics.min_max_registered", |device| {
+        one_kernel(device, Kind::Registered, MIN_MAX)
+    }),
+    case("atomics.others_shared", |device| {
+        shared_memory(device, OTHERS)
+    }),
+    case("atomics.others_device", |device| {
+        one_kernel(device, Kind::Device, OTHERS)
+    }),
+    case("atomics.others_pinned", |device| {
+        one_kernel(device, Kind::Pinned, OTHERS)
+    }),
+    case("atomics.others_managed", |device| {
+        one_kernel(device, Kind::Managed, OTHERS)
+    }),
+    case("atomics.others_registered", |device| {
+        one_kernel(device, Kind::Registered, OTHERS)
+    }),
+    case("atomics.concurrent_kernels_device", |device| {
+        concurrent_kernels(device, Kind::Device)
+    }),
+    case("atomics.concurrent_kernels_pinned", |device| {
+        concurrent_kernels(device, Kind::Pinned)
+    }),
+    case("atomics.concurrent_kernels_managed", |device| {
+        concurrent_kernels(device, Kind::Managed)
+    }),
+    case("atomics.concurrent_kernels_registered", |device| {
+        concurrent_kernels(device, Kind::Registered)
+    }),
+    case("atomics.several_devices_pinned", |device| {
+        several_devices(device, Kind::Pinned)
+    }),
+    case("atomics.several_devices_managed", |device| {
+        several_devices(device, Kind::Managed)
+    }),
+    case("atomics.several_devices_registered", |device| {
+        several_devices(device, Kind::Registered)
+    }),
+    case("atomics.nans_and_zeros", special::nans_and_zeros),
+    case("atomics.integer_extremes", special::integer_extremes),
+    Case::per_platform(
+        "atomics.against_the_cpu",
+        &[Need::Execution, Need::HostAtomics, Need::FullSize],
+        special::against_the_cpu,
+    ),
+];
 
 const MIN_MAX: &[Operation] = &[Operation::Min, Operation::Max];
 const OTHERS: &[Operation] = &[
@@ -51,66 +86,17 @@ const OTHERS: &[Operation] = &[
 ];
 const BOTH_SCOPES: &[Scope] = &[Scope::Device, Scope::System];
 
-/// The number of cells and their distance in elements: one address, adjacent ones, and ones that
-/// are each in another cache line.
-const LAYOUTS: [(u32, u32); 3] = [(1, 1), (32, 1), (32, 33)];
-
-/// The trials of one case, apart from their types, layouts and operands.
-struct Matrix<'case> {
-    operations: &'case [Operation],
-    scopes: &'case [Scope],
-    kind: Kind,
-    in_shared: bool,
-}
-
-impl Matrix<'_> {
-    fn check(&self, team: &Team) {
-        self.check_type::<i32>(team);
-        self.check_type::<u32>(team);
-        self.check_type::<i64>(team);
-        self.check_type::<u64>(team);
-        self.check_type::<f32>(team);
-        self.check_type::<f64>(team);
-    }
-
-    fn check_type<T: Number>(&self, team: &Team) {
-        for &what in self.operations {
-            // The other operations may be loops in which all but one contender must try again, which
-            // takes quadratic time.
-            let (group_size, layouts) = match MIN_MAX.contains(&what) {
-                true => (scaled(1023, 65), &LAYOUTS[..]),
-                false => (scaled(65, 11), &LAYOUTS[..1]),
-            };
-            let has_unsafe_form = T::IS_FLOAT && what.commutes() && self.kind == Kind::Device;
-            for is_unsafe in 0..=u32::from(has_unsafe_form) {
-                for &scope in self.scopes {
-                    for &(width, pitch) in layouts {
-                        let plan = Plan {
-                            what,
-                            is_unsafe,
-                            scope,
-                            width,
-                            pitch,
-                            in_shared: self.in_shared.into(),
-                        };
-                        for uniform in [true, false] {
-                            Trial {
-                                plan,
-                                kind: self.kind,
-                                group_size,
-                                uniform,
-                            }
-                            .check::<T>(team);
-                        }
-                    }
-                }
-            }
-        }
+fn require(device: Device, need: Need) {
+    if !device.has(need) {
+        skip(need.reason());
     }
 }
 
-/// The scopes that are promised to work on that memory, among the kernels of one device.
+/// The scopes that are promised to work on that memory. Skips the case if there is none.
 fn scopes(device: Device, kind: Kind) -> &'static [Scope] {
+    if !device.kinds().contains(&kind) {
+        skip(format!("the device has no {kind:?} memory"));
+    }
     if kind == Kind::Device || device.has(Need::HostAtomics) {
         BOTH_SCOPES
     } else if device.backend() == OL_PLATFORM_BACKEND_CUDA {
@@ -141,6 +127,7 @@ fn shared_memory(device: Device, operations: &[Operation]) {
 }
 
 fn concurrent_kernels(device: Device, kind: Kind) {
+    require(device, Need::ConcurrentKernels);
     let matrix = Matrix {
         operations: MIN_MAX,
         scopes: &scopes(device, kind)[..1],
@@ -151,17 +138,22 @@ fn concurrent_kernels(device: Device, kind: Kind) {
 }
 
 fn several_devices(device: Device, kind: Kind) {
-    if !device.kinds().contains(&kind) {
-        skip(format!("the device has no {kind:?} memory"));
-    }
+    require(device, Need::HostAtomics);
     let operations = &[Operation::Min, Operation::Max, Operation::Add];
-    for team in Team::all(device, Need::HostAtomics, "atomics") {
-        Matrix {
-            operations,
-            scopes: &[Scope::System],
-            kind,
-            in_shared: false,
+    let matrix = Matrix {
+        operations,
+        scopes: &scopes(device, kind)[1..],
+        kind,
+        in_shared: false,
+    };
+    let mut teams = Team::all(device, Need::HostAtomics, "atomics");
+    if small() && teams.iter().any(Team::spans_platforms) {
+        let reason = "the CPU is left out (--small): an emulated GPU is not atomic against it";
+        teams.retain(|team| !team.spans_platforms());
+        if teams.is_empty() {
+            skip(reason);
         }
-        .check(&team);
+        note(reason.to_owned());
     }
+    teams.iter().for_each(|team| matrix.check(team));
 }

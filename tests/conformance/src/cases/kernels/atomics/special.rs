@@ -137,10 +137,10 @@ pub fn integer_extremes(device: Device) {
     check_integers(&program, u64::MIN, u64::MAX);
 }
 
-/// The CPU counts on the same words for as long as a kernel does.
+/// The CPU counts on the same words while a kernel does.
 pub fn against_the_cpu(device: Device) {
     let (program, queue) = (device.program("atomics"), device.queue());
-    let repeats: u32 = scaled(2000, 20);
+    let repeats = 2000u32;
     for kind in device.kinds() {
         if matches!(kind, Kind::Device | Kind::Pageable) {
             continue;
@@ -154,6 +154,9 @@ pub fn against_the_cpu(device: Device) {
             .launch(2, 1, args![repeats, words.ptr()])
             .on(&queue)
             .ok();
+        while shared[0].load(Ordering::Relaxed) == 0 && !queue.is_done() {
+            std::thread::yield_now();
+        }
         let mut total = 2 * u64::from(repeats);
         // The bound keeps the CPU from starving a kernel whose every attempt takes longer.
         for _ in (0..100 * repeats).take_while(|_| !queue.is_done()) {
