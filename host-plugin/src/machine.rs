@@ -48,12 +48,15 @@ pub(crate) fn describe(count: u32, cores: u32) -> Vec<DeviceInfo> {
     let vendor = field("vendor_id").or_else(|| field("CPU implementer"));
     let name = field("model name").unwrap_or_else(|| format!("{ARCH} CPU"));
     let clock_mhz = highest_clock_mhz().or_else(|| field("cpu MHz")?.parse().ok());
+    let clock_mhz = clock_mhz.map_or(0, |mhz| mhz.round() as u32);
     let common = DeviceInfo {
         product_name: name.clone(),
         name,
         vendor_id: match vendor.as_deref() {
             Some("GenuineIntel") => 0x8086,
             Some("AuthenticAMD") => 0x1022,
+            Some("HygonGenuine") => 0x1d94,
+            Some("0x41") => 0x13b5, // Arm
             _ => 0,
         },
         vendor: vendor.unwrap_or_default(),
@@ -75,7 +78,11 @@ pub(crate) fn describe(count: u32, cores: u32) -> Vec<DeviceInfo> {
         device_type: DeviceType::Host,
         compute_units: cores,
         lanes: OLX_HOST_LANES,
-        clock_mhz: clock_mhz.map_or(0, |mhz| mhz.round() as u32),
+        clock_mhz,
+        // That of the caches: a process cannot read the clock of main memory.
+        memory_clock_mhz: clock_mhz,
+        // Kernels read `CLOCK_MONOTONIC`, as timed events do.
+        timestamp_frequency: 1_000_000_000,
         address_bits: usize::BITS,
         max_group_size: OLX_HOST_MAX_GROUP_SIZE,
         max_group_dims: [OLX_HOST_MAX_GROUP_SIZE; 3],

@@ -8,7 +8,6 @@ use crate::library::{Library, process_defines};
 use crate::{out_of_resources, page_size};
 use object::elf::{PF_R, PF_X};
 use offload_plugin_sdk::{ArgumentLayout, Error, ErrorCode, Result, SymbolKind, Variable};
-use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::sync::atomic::AtomicU64;
 
@@ -166,8 +165,10 @@ impl Program {
 
     pub(crate) fn symbols(&self, kind: SymbolKind) -> Vec<String> {
         let image = &self.image;
-        let names: BTreeSet<_> = match kind {
-            SymbolKind::Kernel => image.kernels.keys().chain(image.functions.keys()).collect(),
+        let names: Vec<_> = match kind {
+            // Beside kernels with descriptors, exported functions are mostly their helpers.
+            SymbolKind::Kernel if image.kernels.is_empty() => image.functions.keys().collect(),
+            SymbolKind::Kernel => image.kernels.keys().collect(),
             SymbolKind::Variable => image.variables.keys().collect(),
         };
         let text = |name: &Vec<u8>| String::from_utf8_lossy(name).into_owned();

@@ -52,6 +52,8 @@ struct State {
     wake_ups: usize,
     /// Queues taken so far; the worker on standby watches it.
     taken: u64,
+    /// Where the thread ran that last made a queue ready.
+    submitter_core: i32,
     stopping: bool,
 }
 
@@ -99,6 +101,7 @@ impl Pool {
     pub(super) fn list(self: &Arc<Self>, stream: Arc<Stream>) {
         let mut state = lock(&self.state);
         state.ready.push_back(stream);
+        state.submitter_core = threads::current_core();
         self.recruit(state);
     }
 
@@ -239,7 +242,7 @@ impl Pool {
 
     /// Lets [`POLL_INTERVAL`] pass without the lock, or less if help is wanted.
     fn pause<'a>(&'a self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
-        if self.threads.cores == 1 {
+        if self.threads.cores == 1 || state.submitter_core == threads::current_core() {
             // Spinning would only keep the submitter from running.
             return wait(&self.standing_by, state, Some(POLL_INTERVAL)).0;
         }

@@ -84,14 +84,18 @@
 #define __OLX_ENTRY __attribute__((flatten))
 #endif
 
+OLX_DEVICE_INLINE void __olx_host_copy_dim(olx_host_group_t *Group, int Dim) {
+  __olx_host.NumThreads[Dim] = Group->NumThreads[Dim];
+  __olx_host.BlockId[Dim] = Group->BlockId[Dim];
+  __olx_host.NumBlocks[Dim] = Group->NumBlocks[Dim];
+}
+
 OLX_DEVICE_INLINE void __olx_host_start_group(olx_host_group_t *Group) {
   __olx_host.Group = Group;
   __olx_host.OnFibers = 0;
-  __builtin_memcpy(__olx_host.NumThreads, Group->NumThreads,
-                   3 * sizeof(uint32_t));
-  __builtin_memcpy(__olx_host.BlockId, Group->BlockId, 3 * sizeof(uint32_t));
-  __builtin_memcpy(__olx_host.NumBlocks, Group->NumBlocks,
-                   3 * sizeof(uint32_t));
+  __olx_host_copy_dim(Group, 0);
+  __olx_host_copy_dim(Group, 1);
+  __olx_host_copy_dim(Group, 2);
 }
 
 #define __OLX_NAME(Kernel, ...) Kernel
