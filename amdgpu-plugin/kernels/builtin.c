@@ -43,8 +43,9 @@ KERNEL __olx_begin_grid(builtin_begin_grid_t Grid) {
           __builtin_amdgcn_kernarg_segment_ptr();
   uint32_t Id = __builtin_amdgcn_workitem_id_x();
   ((GLOBAL uint32_t *)Grid.Destination)[Id] = Arguments->State[Id];
-#if defined(__gfx9_generic__) || defined(__gfx908__) || defined(__gfx90a__) || \
-    defined(__gfx10_1_generic__) || defined(__gfx10_3_generic__)
+#if defined(__GFX10__) ||                                                      \
+    (defined(__GFX9__) && !defined(__gfx9_4_generic__) &&                      \
+     !defined(__gfx942__) && !defined(__gfx950__))
   if (Id == 0)
     __builtin_amdgcn_ds_gws_init(Grid.NumGroups - 1, 0);
 #endif
