@@ -93,6 +93,14 @@ static olp_status_t copy(olp_instance_t *Instance, uint32_t Device,
   return OLP_SUCCESS;
 }
 
+/* This library's own ELF header, which the linker names. */
+extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+static bool holds(const olp_image_t *Image, size_t Offset, size_t Count,
+                  size_t Size) {
+  return Offset <= Image->Size && Count * Size <= Image->Size - Offset;
+}
+
 static olp_status_t rankImage(olp_instance_t *Instance, uint32_t Device,
                               const olp_image_t *Image, uint32_t *Rank) {
   (void)Device;
@@ -100,10 +108,13 @@ static olp_status_t rankImage(olp_instance_t *Instance, uint32_t Device,
   if (Image->Format != OLP_IMAGE_ELF || Image->Size < sizeof Header ||
       !memmem(Image->Data, Image->Size, TOY_MARKER, sizeof TOY_MARKER))
     return fail(Instance, OLP_ERROR_INVALID_BINARY, "it is not a toy image");
-  /* The loader crashes on a truncated file. The section table comes last. */
   memcpy(&Header, Image->Data, sizeof Header);
-  size_t Sections = (size_t)Header.e_shnum * Header.e_shentsize;
-  if (Header.e_shoff > Image->Size || Sections > Image->Size - Header.e_shoff)
+  if (Header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
+      Header.e_machine != __ehdr_start.e_machine)
+    return fail(Instance, OLP_ERROR_INVALID_BINARY, "it is for another CPU");
+  /* The loader crashes on a truncated file. The section table comes last. */
+  if (!holds(Image, Header.e_phoff, Header.e_phnum, Header.e_phentsize) ||
+      !holds(Image, Header.e_shoff, Header.e_shnum, Header.e_shentsize))
     return fail(Instance, OLP_ERROR_INVALID_BINARY, "it is truncated");
   *Rank = 1;
   return OLP_SUCCESS;

@@ -1,6 +1,8 @@
 //! The toy device of the C example, as a plugin in Rust. It runs the same images.
 
 use libloading::Library;
+use object::read::elf::ElfFile64;
+use object::{Architecture, NativeEndian, Object};
 use offload_plugin_sdk::{
     Allocation, ArgumentLayout, DeviceInfo, DeviceType, Error, ErrorCode, Features, Image,
     ImageFormat, KernelInfo, Launch, Plugin, Result, Transfer, Unused, export_plugin,
@@ -48,16 +50,6 @@ fn failure<Cause: ToString>(code: ErrorCode) -> impl Fn(Cause) -> Error {
 fn layout(request: Allocation) -> Result<Layout> {
     Layout::from_size_align(request.size, request.alignment)
         .map_err(failure(ErrorCode::OutOfResources))
-}
-
-/// Where the section table, the last thing in a 64-bit ELF file, ends.
-fn elf_length(bytes: &[u8]) -> Option<u64> {
-    let half = |at: usize| {
-        Some(u64::from(u16::from_ne_bytes(
-            *bytes.get(at..)?.first_chunk()?,
-        )))
-    };
-    u64::from_ne_bytes(*bytes.get(40..)?.first_chunk()?).checked_add(half(58)? * half(60)?)
 }
 
 impl Plugin for Toy {
@@ -117,8 +109,10 @@ impl Plugin for Toy {
             return Err(invalid("it is not a toy image"));
         }
         // The loader crashes on a truncated file.
-        if elf_length(bytes).is_none_or(|length| length > bytes.len() as u64) {
-            return Err(invalid("it is truncated"));
+        let elf =
+            ElfFile64::<NativeEndian>::parse(bytes).map_err(failure(ErrorCode::InvalidBinary))?;
+        if elf.architecture() != Architecture::X86_64 {
+            return Err(invalid("it is for another CPU; the toy runs on x86-64"));
         }
         Ok(1)
     }

@@ -88,7 +88,11 @@ fn every_route_works_without_the_checkout() {
             has_plugin_files,
             "{info}"
         );
-        expect_that!(ol("demo"), contains_substring("equal to the serial"), "{root:?}");
+        expect_that!(
+            ol("demo"),
+            contains_substring("equal to the serial"),
+            "{root:?}"
+        );
     }
 
     let libraries = shared_libraries(&prefix);

@@ -58,7 +58,11 @@ fn the_c_example_stays_short() {
 fn a_plugin_built_with_the_first_headers_still_conforms() {
     let frozen = workspace_root().join("tests/frozen/plugin-abi-1");
     let folder = tempfile::tempdir().unwrap();
-    for (source, output) in [("plugin.c", "libtoy.so"), ("basic.c", "basic.bin")] {
+    for (source, output) in [
+        ("plugin.c", "libtoy.so"),
+        ("api.c", "api.bin"),
+        ("basic.c", "basic.bin"),
+    ] {
         let mut cc = Command::new("cc");
         cc.args([
             "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC", "-I",
@@ -70,7 +74,14 @@ fn a_plugin_built_with_the_first_headers_still_conforms() {
             .arg(folder.path().join(output)));
     }
     let mut conform = with_time_limit(staged_prefix().join("bin/ol"), 1200);
-    conform.args(["conform", "--plugin", "libtoy.so", "--kernels", "."]);
+    conform.args([
+        "conform",
+        "--plugin",
+        "libtoy.so",
+        "--kernels",
+        ".",
+        "--small",
+    ]);
     expect_that!(
         run(conform.current_dir(folder.path())),
         contains_regex(PASSED_LAUNCH)
