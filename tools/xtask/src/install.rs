@@ -65,24 +65,12 @@ impl Tree<'_> {
         crate::shared_files::place(self)?;
         crate::package_files::place(self)?;
 
-        let known = self
-            .workspace
-            .cargo("tree --workspace --depth 0")
-            .output()?;
-        let known = String::from_utf8_lossy(&known.stdout).into_owned();
-        let exists = |package: &str| known.contains(&format!("{package} v"));
-        let faces: Vec<_> = FACES.iter().filter(|face| exists(face.package)).collect();
-        let products: Vec<_> = PRODUCTS
-            .iter()
-            .filter(|product| exists(product.0))
-            .collect();
-
-        let packages = products.iter().map(|product| product.0);
-        self.compile(packages.chain(faces.iter().map(|face| face.package)))?;
-        for product in products {
+        let packages = PRODUCTS.iter().map(|product| product.0);
+        self.compile(packages.chain(FACES.iter().map(|face| face.package)))?;
+        for product in PRODUCTS {
             self.place_product(product)?;
         }
-        for face in faces {
+        for face in FACES {
             let archive = self.built(&face.archive());
             self.place(Path::new("lib").join(face.soname), &archive, |file| {
                 face.link(self.workspace, &archive, file)?;
@@ -94,7 +82,7 @@ impl Tree<'_> {
         })?;
 
         let llvm_config = self.workspace.command("llvm-config-22").output();
-        if llvm_config.is_ok() && exists(COMPILER.0) {
+        if llvm_config.is_ok() {
             let built = self.compile([COMPILER.0]);
             built.context("all is in place except `ol cc`, which needs llvm-22-dev")?;
             self.place_product(&COMPILER)
