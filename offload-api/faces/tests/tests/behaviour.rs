@@ -167,3 +167,16 @@ fn errors_past_the_cap_share_an_object_and_are_logged_in_full() {
         contains_substring("olMemAllocAligned: Alignment is 20001;")
     );
 }
+
+#[gtest]
+fn the_example_of_the_additions_runs() {
+    let example = workspace_root().join("examples/additions");
+    let client = Client::built_by(|program| client_compiler(23, &example.join("main.c"), program));
+    let mut compiler = Command::new(staged_prefix().join("bin/ol-cc"));
+    compiler.args(["--target", "host", "-o", "rotate.img"]);
+    run(compiler
+        .arg(example.join("rotate.c"))
+        .current_dir(&client.folder));
+    let report = run(&mut client.command());
+    expect_that!(report, eq("rotated 128 values across 2 devices\n"));
+}
