@@ -18,7 +18,7 @@ const FLAWS: [(&str, &str); 12] = [
     ("SHORT_TABLE", "bytes"),
     ("EMPTY_REQUIRED_SLOT", "Copy"),
     ("QUEUES_WITHOUT_EVENTS", "Queue"),
-    ("NO_NAME", "name"),
+    ("NO_NAME", "Name"),
     ("FAILS_TO_START", "the accelerator is unplugged"),
     ("FAILS_WITHOUT_MESSAGE", "12345"),
     ("FAILS_TO_DESCRIBE", "the device does not answer"),
