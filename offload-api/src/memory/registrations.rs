@@ -71,6 +71,11 @@ impl Registrations {
         Ok(Lookup::Inside(found.device_address + (address - base)))
     }
 
+    /// Whether the plugin has any of the range pinned, in use or not.
+    pub(crate) fn touches(&self, platform: usize, range: Range<usize>) -> bool {
+        overlapping(&mut self.ranges.lock(), platform, range).is_some()
+    }
+
     fn is_draining(&self, platform: usize, range: Range<usize>) -> bool {
         overlapping(&mut self.ranges.lock(), platform, range)
             .is_some_and(|(_, found)| found.uses == 0)

@@ -79,7 +79,23 @@ impl Transfer {
     fn wants_staging(&self, device: &DeviceState, call: &CopyCall) -> bool {
         device.is_discrete()
             && (call.destination.is_pageable() || call.source.is_pageable())
-            && (!device.info.features.pageable_copies || self.size() >= staging::THRESHOLD)
+            && (self.size() >= staging::THRESHOLD || !self.can_skip_staging(device))
+    }
+
+    /// Whether the plugin can be given the pageable side as it is. A driver goes by the address,
+    /// so it must not get a range that is partly pinned, nor one that waits to be unpinned: the
+    /// pages there may have been replaced.
+    pub(super) fn can_skip_staging(&self, device: &DeviceState) -> bool {
+        let is_pinned = |end: &End| {
+            end.owner().is_none()
+                && device
+                    .services
+                    .registrations
+                    .touches(device.platform, end.range(self.extent))
+        };
+        device.info.features.pageable_copies
+            && !is_pinned(&self.destination)
+            && !is_pinned(&self.source)
     }
 
     /// The call for one of the device's queues, unless the core had better [`run`](Self::run) it.

@@ -7,6 +7,7 @@ use crate::error::{ensure, error};
 use crate::memory::{Claim, Usage};
 use crate::plugin::{Place, PointerInfo};
 use crate::{MemoryKind, Result, Runtime};
+use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -251,11 +252,14 @@ impl End {
         }
     }
 
+    /// From the first byte of the extent to just after its last.
+    pub(super) fn range(&self, extent: Extent) -> Range<usize> {
+        self.address..self.row_address((extent.height - 1, extent.depth - 1)) + extent.width
+    }
+
     /// Whether any byte of the extent is in both. Rows may interleave without touching.
     pub(super) fn overlaps(&self, other: &Self, extent: Extent) -> bool {
-        let limit =
-            |end: &Self| end.row_address((extent.height - 1, extent.depth - 1)) + extent.width;
-        if limit(self) <= other.address || limit(other) <= self.address {
+        if self.range(extent).end <= other.address || other.range(extent).end <= self.address {
             return false;
         }
         let mut theirs = extent.rows().map(|row| other.row_address(row)).peekable();

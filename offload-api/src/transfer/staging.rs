@@ -43,7 +43,7 @@ pub(super) fn run(device: &Arc<DeviceState>, transfer: &Transfer) -> Result<bool
     let scratch = match Scratch::new(device, threads * 2 * chunk, CHUNK_ALIGNMENT) {
         Ok(scratch) => scratch,
         Err(error)
-            if device.info.features.pageable_copies || error.code() == ErrorCode::Unsupported =>
+            if transfer.can_skip_staging(device) || error.code() == ErrorCode::Unsupported =>
         {
             log::debug!("not staging a copy: {error}");
             return Ok(false);
