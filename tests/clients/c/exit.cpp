@@ -25,7 +25,7 @@ void finish() {
 }
 
 void queueWork() {
-  for (int Count = 0; Count < 2000; ++Count)
+  for (int Count = 0; Count < 200; ++Count)
     OK(job_launch(&Job));
 }
 

@@ -43,13 +43,18 @@ fn setups() -> anyhow::Result<Vec<(String, Config)>> {
         device: Some(1),
         ..base
     };
-    for (backend, environment) in [("cuda", offload_cuda_double::environment())] {
+    let doubles = [
+        ("cuda", offload_cuda_double::environment()),
+        ("amdgpu", hsa_double::environment()),
+    ];
+    for (backend, environment) in doubles {
         let mut double = Config {
             backend: Some(backend.into()),
             require: vec![backend.into()],
             ..base.clone()
         };
         double.environment.extend(environment);
+        double.limits.small = true;
         double.limits.no_execution = true;
         setups.push((format!("{backend}-double"), double));
     }

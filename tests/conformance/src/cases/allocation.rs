@@ -9,6 +9,7 @@ pub const CASES: &[Case] = &[
     Case::per_device("memory.allocate", &[], allocate),
     Case::per_device("memory.refusals", &[], refusals),
     Case::per_device("memory.register", &[Need::Register], register),
+    Case::per_platform("memory.replaced_pages", &[Need::Register], replaced_pages),
 ];
 
 /// The kinds that come from `olMemAlloc`.
@@ -299,4 +300,63 @@ fn register(device: Device) {
 
     register(0, data.len(), LOCK).unwrap();
     assert_that!(unregister(0, UNLOCK), succeeds());
+}
+
+/// Once a range is unregistered, its pages are the program's to replace, as `free` and `malloc`
+/// do, even if the runtime has yet to unpin them because some queue is busy.
+fn replaced_pages(device: Device) {
+    const SIZE: usize = 64 << 10;
+    let map = |address, flags| {
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+        // SAFETY: the mapping is new, or replaces one that this case made and no work uses.
+        let pages = unsafe {
+            libc::mmap(
+                address,
+                SIZE,
+                libc::PROT_READ | libc::PROT_WRITE,
+                flags,
+                -1,
+                0,
+            )
+        };
+        assert_that!(pages, ne(libc::MAP_FAILED));
+        pages
+    };
+    let (pages, host) = (map(null_mut(), 0), Device::host().handle);
+    output(|out| {
+        ol!(olMemRegister(
+            device.handle,
+            pages,
+            SIZE,
+            OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY,
+            out
+        ))
+    });
+    let unrelated = device.queue();
+    let _gate = unrelated.block();
+    ol!(olMemUnregister(
+        device.handle,
+        pages,
+        OL_MEMORY_REGISTER_FLAG_UNLOCK_MEMORY
+    ))
+    .ok();
+    map(pages, libc::MAP_FIXED);
+
+    let data = noise(SIZE, 5);
+    let on_device = device.upload(Kind::Device, &data);
+    ol!(olMemcpy(
+        null_mut(),
+        pages,
+        host,
+        on_device.at(0),
+        device.handle,
+        SIZE
+    ))
+    .ok();
+    // SAFETY: the pages are mapped, and the copy is over.
+    assert_same(
+        unsafe { std::slice::from_raw_parts(pages.cast(), SIZE) },
+        &data,
+        "the new pages",
+    );
 }

@@ -161,6 +161,15 @@ fn refusals(device: Device) {
         assert_same(&small.read(), &[9; 1000], "a block that refused copies");
     }
 
+    let overlap = ol!(olMemcpy(
+        queue.handle,
+        big.at(8),
+        device.handle,
+        big.at(0),
+        device.handle,
+        9
+    ));
+    assert_that!(overlap, fails_with(OL_ERRC_INVALID_ARGUMENT));
     if !device.has(Need::HostBackend) {
         let [a, b] = [(); 2].map(|()| device.alloc::<u8>(Kind::Pageable, 64));
         assert_that!(

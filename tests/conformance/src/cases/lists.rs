@@ -1,6 +1,6 @@
 //! Command lists.
 
-use super::support::{GROUP, List, MIB, assert_same, linger, noise, over, partners};
+use super::support::{GROUP, List, MIB, assert_same, hex, linger, noise, over, partners};
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
@@ -119,6 +119,15 @@ fn refusals(device: Device) {
         &small.read(),
         &[5; GROUP as usize],
         "only the accepted command",
+    );
+
+    let (dangling, address) = (List::new(device), large.at(0));
+    dangling.fill(&large, 1).ok();
+    dangling.finish().ok();
+    drop(large);
+    assert_that!(
+        dangling.replay(&queue),
+        all![fails_with(OL_ERRC_INVALID_ARGUMENT), mentions(hex(address))]
     );
 
     let empty = List::new(device);

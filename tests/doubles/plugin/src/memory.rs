@@ -144,11 +144,15 @@ impl Memory {
         self.map(size, None, true)
     }
 
+    pub(crate) fn overlaps(&self, address: usize, size: usize) -> bool {
+        let blocks = self.blocks();
+        let last = blocks.range(..address + size).next_back();
+        last.is_some_and(|(start, block)| start + block.size > address)
+    }
+
     pub(crate) fn register(&self, address: usize, size: usize) {
-        let mut blocks = self.blocks();
-        let before = blocks.range(..address + size).next_back();
         require(
-            before.is_none_or(|(start, block)| start + block.size <= address),
+            !self.overlaps(address, size),
             format_args!("the range registered at {address:#x} overlaps another"),
         );
         let block = Block {
@@ -158,7 +162,7 @@ impl Memory {
             _mappings: Vec::new(),
             _counted: Counted::new(),
         };
-        blocks.insert(address, block);
+        self.blocks().insert(address, block);
     }
 
     /// Removes a registered range or a variable.

@@ -75,9 +75,14 @@ impl Mock {
         }
         let [to, from] =
             sides.map(|side| (side.address as usize, side.kind == MemoryKind::Pageable));
+        let is_allowed = |(address, pageable): (usize, bool)| match self.profile {
+            Profile::Discrete => !pageable,
+            Profile::Pageable => !pageable || !self.memory.overlaps(address, size),
+            _ => true,
+        };
         require(
-            self.profile != Profile::Discrete || !(to.1 || from.1),
-            format_args!("pageable memory in {sides:?}"),
+            is_allowed(to) && is_allowed(from),
+            format_args!("it cannot take the pageable side of {sides:?}"),
         );
         require(
             to.0.abs_diff(from.0) >= size,
@@ -169,10 +174,12 @@ impl Plugin for Mock {
     fn allocate(&self, request: Allocation) -> Result<*mut u8> {
         match (self.profile, request.kind) {
             (Profile::Minimal, MemoryKind::Pinned)
-            | (Profile::Minimal | Profile::Discrete, MemoryKind::Managed) => Err(Error::new(
-                ErrorCode::Unsupported,
-                format!("no {:?} memory", request.kind),
-            )),
+            | (Profile::Minimal | Profile::Discrete | Profile::Pageable, MemoryKind::Managed) => {
+                Err(Error::new(
+                    ErrorCode::Unsupported,
+                    format!("no {:?} memory", request.kind),
+                ))
+            }
             _ => step("Allocate").and_then(|()| Ok(self.memory.allocate(request)? as *mut u8)),
         }
     }

@@ -9,6 +9,9 @@ pub enum Profile {
     Blocking,
     /// Queues and pinned memory, but no pageable or peer copies, fills or waits for events.
     Discrete,
+    /// As `Discrete`, but it takes pageable copies. Like a real driver it goes by the address, so it
+    /// would use the pinned pages of a range that is still registered.
+    Pageable,
     /// Queues, waits, fills, lists and multi-device launch; all memory is the process's own.
     Unified,
 }
@@ -18,7 +21,13 @@ impl Profile {
     pub const VARIABLE: &str = "OFFLOAD_MOCK_PROFILE";
 
     /// Every profile.
-    pub const ALL: [Self; 4] = [Self::Minimal, Self::Blocking, Self::Discrete, Self::Unified];
+    pub const ALL: [Self; 5] = [
+        Self::Minimal,
+        Self::Blocking,
+        Self::Discrete,
+        Self::Pageable,
+        Self::Unified,
+    ];
 
     /// Its name.
     pub fn name(self) -> &'static str {
@@ -26,6 +35,7 @@ impl Profile {
             Self::Minimal => "minimal",
             Self::Blocking => "blocking",
             Self::Discrete => "discrete",
+            Self::Pageable => "pageable",
             Self::Unified => "unified",
         }
     }
@@ -37,7 +47,7 @@ impl Profile {
     }
 
     pub(crate) fn has_queues(self) -> bool {
-        matches!(self, Self::Discrete | Self::Unified)
+        matches!(self, Self::Discrete | Self::Pageable | Self::Unified)
     }
 
     pub(crate) fn has_host_memory(self) -> bool {
