@@ -143,12 +143,15 @@ fn many_busy_queues_share_a_bounded_number_of_threads() {
         let before = count_of("task");
         rig.launch("await", single(), &[&gate.address(), &1u32]);
         let opened = rig.queue.record_event().unwrap();
-        for _ in 0..20_000 {
+        let busy_queue = |_| {
             let queue = rig.device.create_queue().unwrap();
             queue.wait_for(&opened).unwrap();
             rig.launch_on(&queue, "count", single(), &[&counter.address()]);
-        }
+            queue
+        };
+        let queues: Vec<_> = (0..20_000).map(busy_queue).collect();
         gate.set(1);
+        drop(queues);
         assert_that!(settles(|| counter.get() == 20_000), is_true());
         let cores = rig.device.info().compute_units.unwrap() as usize;
         assert_that!(count_of("task") - before, le(cores + 130));

@@ -21,6 +21,10 @@ const STEPS: &[Step] = &[
         cargo: "test -p offload-installed-tests --test install_routes -- --ignored",
         environment: &[],
     },
+    Step {
+        cargo: "test -p offload-host-plugin --lib --target-dir target/loom",
+        environment: &[("RUSTFLAGS", "--cfg loom")],
+    },
 ];
 
 pub fn run(workspace: &Workspace) -> Result<()> {
