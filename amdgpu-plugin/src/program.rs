@@ -1,6 +1,6 @@
 //! A code object loaded on a device.
 
-use crate::code_object::{CodeObject, KernelKind};
+use crate::code_object::{self, CodeObject, KernelKind};
 use crate::device::Device;
 use crate::hsa::Executable;
 use crate::kernel::{Kernel, Shape};
@@ -12,8 +12,7 @@ use std::sync::{Arc, Mutex};
 pub fn load_executable(device: &Device, image: &[u8]) -> Result<(CodeObject, Executable)> {
     let object = CodeObject::parse(image)?;
     device.target.rank(&object.target)?;
-    let mut image = image.to_vec();
-    device.target.relabel(&mut image);
+    let image = code_object::adapt(image, &device.target);
     Ok((object, Executable::load(&device.agent, &image)?))
 }
 

@@ -89,6 +89,24 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents<'_>> {
     Ok(contents)
 }
 
+/// ROCr finds symbols only in `.symtab`. In a stripped file, this presents the dynamic ones as that.
+pub(super) fn unstrip(bytes: &mut [u8]) -> Option<()> {
+    let header = Header::parse(&*bytes).ok()?;
+    let (start, count) = (header.e_shoff(LE) as usize, header.e_shnum(LE).into());
+    let (sections, _) =
+        object::slice_from_bytes_mut::<Section>(bytes.get_mut(start..)?, count).ok()?;
+    if sections
+        .iter()
+        .all(|section| section.sh_type(LE) != SHT_SYMTAB)
+    {
+        let dynamic = sections
+            .iter_mut()
+            .find(|section| section.sh_type(LE) == SHT_DYNSYM)?;
+        dynamic.sh_type.set(LE, SHT_SYMTAB);
+    }
+    Some(())
+}
+
 /// The loaded address ranges. The loader assumes that they ascend from 0.
 fn segments(headers: &[ProgramHeader64<LE>], bytes: &[u8]) -> Result<Vec<Range<u64>>> {
     let mut ranges: Vec<Range<u64>> = Vec::new();

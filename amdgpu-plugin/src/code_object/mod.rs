@@ -57,6 +57,15 @@ impl CodeObject {
     }
 }
 
+/// A copy of a file that [suits](DeviceTarget::rank) a device, in a form that every supported
+/// runtime loads.
+pub fn adapt(bytes: &[u8], device: &DeviceTarget) -> Vec<u8> {
+    let mut bytes = bytes.to_vec();
+    device.relabel(&mut bytes);
+    elf::unstrip(&mut bytes);
+    bytes
+}
+
 fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidBinary, message)
 }

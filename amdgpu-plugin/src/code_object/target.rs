@@ -156,7 +156,7 @@ impl DeviceTarget {
     ///
     /// Version 6 adds only generic targets to 5. Older runtimes lack it, or some of those targets,
     /// although the code is right for them.
-    pub fn relabel(&self, bytes: &mut [u8]) {
+    pub(super) fn relabel(&self, bytes: &mut [u8]) {
         if let Some(processor) = Processor::named(&self.processor)
             && let Ok((header, _)) = object::from_bytes_mut::<Header>(bytes)
         {

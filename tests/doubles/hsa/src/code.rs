@@ -1,4 +1,5 @@
-//! The loader. Like that of ROCm 5 it takes only versions 4 and 5, for the exact processor.
+//! The loader. Like that of ROCm 5 it takes only versions 4 and 5, for the exact processor, and
+//! reads symbols only from `.symtab`.
 
 use crate::agents::{COARSE, gpu_agent};
 use crate::hardware::{Chip, FLAT_OPCODE_MASK};
@@ -51,7 +52,7 @@ pub struct Executable {
 
 fn bytes_of<'file>(file: &ElfFile64<'file, LE>, name: &str) -> Option<(u64, &'file [u8])> {
     let symbol = file
-        .dynamic_symbols()
+        .symbols()
         .find(|symbol| symbol.name() == Ok(name))?;
     let section = file.section_by_index(symbol.section_index()?).ok()?;
     Some((
@@ -142,7 +143,7 @@ impl World {
             image[segment.address() as usize..][..data.len()].copy_from_slice(data);
         }
         let symbols = file
-            .dynamic_symbols()
+            .symbols()
             .filter_map(|it| Some((it.name().ok()?.into(), base as u64 + it.address())));
         Some(Executable {
             gpu,
