@@ -12,7 +12,7 @@ mod runner;
 mod settings;
 mod worker;
 
-pub use cases::use_cases;
+pub use cases::{support, use_cases};
 pub use runner::cli::{Args, run};
 pub use runner::{Config, Job, Outcome, Suite, Verdict};
 pub use settings::Limits;

@@ -20,7 +20,8 @@ mod ptx;
 mod queries;
 mod queues;
 mod races;
-mod support;
+#[allow(missing_docs)]
+pub mod support;
 mod volume;
 
 use std::sync::OnceLock;
