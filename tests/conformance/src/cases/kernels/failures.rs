@@ -119,8 +119,15 @@ fn fault(device: Device) {
     );
 }
 
+fn require_cooperative_traps(device: Device) {
+    if device.backend() == OL_PLATFORM_BACKEND_AMDGPU {
+        skip("ROCr aborts the process when a cooperative grid traps");
+    }
+}
+
 /// The other groups are left waiting at a barrier.
 fn trap_in_a_cooperative_grid(device: Device) {
+    require_cooperative_traps(device);
     let (program, size) = (
         ManuallyDrop::new(device.program("limits")),
         usual_group(device),
@@ -147,6 +154,7 @@ fn trap_in_one_grid(device: Device, choose: fn(usize) -> usize) {
     let teams = ManuallyDrop::new(Team::all(device, Need::MultiDevice, "limits"));
     let team = teams.last().expect("a case without a team is skipped");
     let culprit = choose(team.size());
+    require_cooperative_traps(team.members[culprit].device);
     let finished = team
         .members
         .iter()

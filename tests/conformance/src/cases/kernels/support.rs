@@ -47,7 +47,7 @@ pub fn volume(shape: impl Extent) -> u32 {
     shape.axes().iter().product()
 }
 
-/// Most work-items in a group of this kernel, which its registers may keep below the device's limit.
+/// Most work-items in a group of this kernel, which its registers may limit.
 pub fn largest_group(kernel: Kernel) -> u32 {
     let name = OLX_KERNEL_INFO_MAX_GROUP_SIZE;
     query(|size, value| ol!(olxGetKernelInfo(kernel.handle, name, size, value)))

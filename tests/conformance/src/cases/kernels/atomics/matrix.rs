@@ -29,8 +29,8 @@ impl Matrix<'_> {
 
     fn check_type<T: Number>(&self, team: &Team) {
         for &what in self.operations {
-            // The other operations may be loops in which all but one contender must try again, which
-            // takes quadratic time.
+            // The other operations may be loops in which all but one contender must try again,
+            // which takes quadratic time.
             let (group_size, layouts) = match matches!(what, Operation::Min | Operation::Max) {
                 true => (scaled(1023, 65), &LAYOUTS[..]),
                 false => (scaled(65, 11), &LAYOUTS[..1]),

@@ -33,8 +33,8 @@ pub struct Trial {
     pub plan: Plan,
     pub kind: Kind,
     pub group_size: u32,
-    /// Whether the work-items of a cell all have the same operand. Only then are the returned values
-    /// the same, once sorted, in every order of execution.
+    /// Whether the work-items of a cell all have the same operand. Only then are the returned
+    /// values the same, once sorted, in every order of execution.
     pub uniform: bool,
 }
 
