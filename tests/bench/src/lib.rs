@@ -4,6 +4,7 @@ mod core_cost;
 mod gpu;
 pub mod harness;
 mod host;
+mod kernels;
 pub mod opencl;
 pub mod ours;
 mod probe;
@@ -25,7 +26,7 @@ pub struct Group {
     pub run: fn(&mut Bench) -> Result<()>,
 }
 
-const GROUPS: &[Group] = &[core_cost::GROUP, host::GROUP, gpu::GROUP];
+const GROUPS: &[Group] = &[core_cost::GROUP, host::GROUP, kernels::GROUP, gpu::GROUP];
 
 /// The command line of `ol bench`.
 #[derive(clap::Args)]
