@@ -6,10 +6,13 @@ use crate::locks::{Lock, Signal};
 use crate::queue::Fence;
 use crate::workers::Workers;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
 const LONGEST_PAUSE: Duration = Duration::from_millis(10);
+/// With more releases than this pending, [`Reaper::catch_up`] gives them a moment.
+const MAX_PENDING: usize = 1024;
+const CATCH_UP_PAUSE: Duration = Duration::from_millis(20);
 
 /// Returns true once it has done its release; it is then dropped.
 type Watch = Box<dyn FnMut() -> bool + Send>;
@@ -29,6 +32,8 @@ struct State {
     fresh: Vec<Watch>,
     /// Watches in `fresh` or in the worker's hands.
     pending: usize,
+    /// Pending watches that `catch_up` waited for in vain, and no longer counts.
+    stuck: usize,
     running: bool,
     hurried: bool,
 }
@@ -62,6 +67,17 @@ impl Reaper {
         }
     }
 
+    /// Bounds the memory of a program that drops busy objects faster than their work finishes.
+    /// That work may be waiting for the caller, so each vain wait doubles what is tolerated.
+    pub(crate) fn catch_up(&self) {
+        let limit = MAX_PENDING + self.0.state.lock().stuck;
+        self.wait_until(Some(CATCH_UP_PAUSE), |pending| pending <= limit);
+        let mut state = self.0.state.lock();
+        if state.pending > limit {
+            state.stuck = 2 * limit - MAX_PENDING;
+        }
+    }
+
     /// Waits until `done`, given the number of pending releases, holds or the time is up.
     pub(crate) fn wait_until(&self, limit: Option<Duration>, done: impl Fn(usize) -> bool) {
         let mut state = self.0.state.lock();
@@ -89,13 +105,14 @@ impl Shared {
         let mut pause = SHORTEST_PAUSE;
         loop {
             watches.append(&mut self.state.lock().fresh);
-            let before = watches.len();
+            let (before, start) = (watches.len(), Instant::now());
             watches.retain_mut(|watch| !watch());
             let released = before - watches.len();
 
             let mut state = self.state.lock();
             state.pending -= released;
             if released > 0 {
+                state.stuck = state.stuck.min(state.pending);
                 self.progressed.wake_all();
             }
             if state.pending == 0 {
@@ -105,7 +122,8 @@ impl Shared {
             pause = if released > 0 || std::mem::take(&mut state.hurried) {
                 SHORTEST_PAUSE
             } else {
-                LONGEST_PAUSE.min(pause * 2)
+                // Polling a long list in vain must not take much of a core.
+                LONGEST_PAUSE.min(pause * 2).max(start.elapsed() * 8)
             };
             drop(
                 self.hurry

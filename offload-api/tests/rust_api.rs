@@ -107,6 +107,23 @@ fn everything_can_be_dropped_under_queued_work() -> Result<()> {
 }
 
 #[gtest]
+fn many_queues_can_be_dropped_behind_one_that_the_caller_holds() -> Result<()> {
+    let device = runtime().current_device()?;
+    let gate = device.create_queue()?;
+    let release = block(&gate);
+    let opened = gate.record_event()?;
+    let (count, counted) = mpsc::channel();
+    for _ in 0..20_000 {
+        let (queue, count) = (device.create_queue()?, count.clone());
+        queue.wait_for(&opened)?;
+        queue.call(move || count.send(()).unwrap())?;
+    }
+    expect_that!(counted.try_recv(), err(anything()));
+    drop((release, count));
+    verify_eq!(counted.iter().count(), 20_000)
+}
+
+#[gtest]
 fn a_panic_in_a_host_function_is_reported_once() -> Result<()> {
     let queue = runtime().current_device()?.create_queue()?;
     queue.call(|| panic!("on purpose"))?;

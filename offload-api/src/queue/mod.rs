@@ -18,12 +18,6 @@ use crate::transfer::{Fill, Transfer};
 use crate::{Buffer, Context, Device, Extent, Location, MemoryKind, Pod, Result, process};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
-
-/// With more releases than this pending, creating a queue first gives them a moment, which bounds
-/// the memory of a program that keeps dropping busy queues.
-const MAX_PENDING_RELEASES: usize = 1024;
-const RELEASE_PAUSE: Duration = Duration::from_millis(2);
 
 /// An in-order stream of work on one device. Dropping it neither waits for nor cancels its work.
 pub struct Queue {
@@ -35,10 +29,7 @@ pub struct Queue {
 impl Queue {
     pub(crate) fn new(context: Context, device: Device) -> Result<Self> {
         process::check_not_forked()?;
-        let reaper = &device.state.services.reaper;
-        reaper.wait_until(Some(RELEASE_PAUSE), |pending| {
-            pending <= MAX_PENDING_RELEASES
-        });
+        device.state.services.reaper.catch_up();
         Ok(Self {
             state: QueueState::new(&device.state)?,
             device,
