@@ -1,7 +1,7 @@
 //! From the inputs to the output file.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use offload_image::Entry;
 
@@ -98,7 +98,9 @@ fn compile(options: &Options, tools: &Toolchain, target: &Target) -> Result<Vec<
     }
     if *target == Target::Host {
         host::pack_arguments(&program)?;
-        if !options.debug {
+        // Bitcode that comes with debug information was asked to have it.
+        let is_source = |input: &PathBuf| !matches!(Language::of(input), Ok(Language::Bitcode));
+        if !options.debug && options.inputs.iter().any(is_source) {
             program.strip_debug_info();
         }
     }
@@ -131,7 +133,9 @@ fn read_source(
     clang.args(["-fno-exceptions", "-fno-rtti", "-fno-math-errno"]);
     if *target == Target::Host {
         // The sizes of a kernel's arguments come from its debug information.
-        clang.args(["-g", "-fstandalone-debug", "-mprefer-vector-width=512"]);
+        clang.args(["-g", "-fstandalone-debug"]);
+        // LLVM underrates the cost of scatters, which are slower than scalar stores.
+        clang.args(["-mprefer-vector-width=512", "-mno-scatter"]);
         clang.arg(format!("-march={}", options.cpu));
     } else if options.debug {
         clang.arg("-g");

@@ -84,9 +84,10 @@ pub struct Options {
 impl Options {
     /// Reads the process's arguments, or exits with status 2.
     pub fn from_command_line() -> Self {
-        // Compilers' users type these long options with one dash, or bare.
+        // Compilers' users type these spellings, which clap has no form for.
         Self::parse_from(std::env::args_os().map(|argument| match argument.to_str() {
             Some("-O") => "-O1".into(),
+            Some("-g2" | "-g3" | "-ggdb" | "-ggdb3") => "-g".into(),
             Some(long) if long.starts_with("-std=") || long == "-emit-llvm" => {
                 format!("-{long}").into()
             }

@@ -64,12 +64,11 @@ impl AddedCuts {
             // A phi would need a value from the work-items that are left out.
             let is_plain = |&join: &usize| !divergent[join] && graph.segments[join].phis.is_empty();
             if let Some(join) = paths.meeting_point(index).filter(is_plain)
-                && let join = graph.segments[join].block
-                && let Some(guard) = Guard::ending(segment, join, uniformity)
+                && let Some(guard) = Guard::ending(graph, index, join, uniformity)
                 && !divergent[index]
             {
                 self.guards.insert(segment.block, guard);
-                self.at_start.insert(join);
+                self.at_start.insert(graph.segments[join].block);
             }
         }
     }

@@ -207,7 +207,8 @@ fn recomputed(graph: &Graph, uniformity: &Uniformity) -> HashSet<Value> {
     costs.into_keys().collect()
 }
 
-fn is_cheap(value: Value, kernel: Value) -> bool {
+/// Whether `value` has no effect, and costs about as little as a load.
+pub fn is_cheap(value: Value, kernel: Value) -> bool {
     use Opcode::*;
     match value.opcode() {
         Some(LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMLShr | LLVMAShr | LLVMAnd | LLVMOr)

@@ -4,12 +4,13 @@
 //! do nothing. Masked vector code would visit them all, and turn the scalar work
 //! of `if (id == 0)` into gathers and scatters.
 
-use super::graph::{End, Segment};
+use super::frame::is_cheap;
+use super::graph::{End, Graph, Segment};
 use super::uniformity::Uniformity;
 use crate::host::intrinsics::{Intrinsic, MAX_GROUP_SIZE};
-use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Type, Value};
+use crate::llvm::{Builder, Module, Opcode, Predicate, Type, Value};
 
-/// Each case of a switch gets its own copy of the region.
+/// Each single id gets its own copy of the region.
 const MAX_CASES: usize = 4;
 
 /// How the ids that enter compare with a bound.
@@ -43,34 +44,92 @@ fn axis_of(value: Value) -> Option<usize> {
     }
 }
 
+/// A test of an id against constants, and where the other ids go.
+fn constant_test(segment: &Segment) -> Option<(usize, Vec<u64>, usize)> {
+    let (End::Branch(branch), Some(condition)) = (segment.end, segment.condition()) else {
+        return None;
+    };
+    let (tested, cases, others) = match comparison(condition) {
+        _ if branch.is(Opcode::LLVMSwitch) => (condition, branch.cases(), 0),
+        Some(Predicate::LLVMIntEQ) => (condition.operand(0), vec![condition.operand(1)], 1),
+        Some(Predicate::LLVMIntNE) => (condition.operand(0), vec![condition.operand(1)], 0),
+        _ => return None,
+    };
+    let (id, added) = match tested.is(Opcode::LLVMAdd) {
+        true => (tested.operand(0), tested.operand(1).as_integer()?),
+        false => (tested, 0),
+    };
+    // Within these limits the sum cannot wrap.
+    let small = |value: u64| (value <= i32::MAX as u64).then_some(value);
+    let ids = cases
+        .iter()
+        .map(|case| small(case.as_integer()?)?.checked_sub(small(added)?));
+    Some((
+        axis_of(id)?,
+        ids.collect::<Option<_>>()?,
+        segment.successors[others],
+    ))
+}
+
+fn comparison(value: Value) -> Option<Predicate> {
+    (value.is_instruction() && value.is(Opcode::LLVMICmp)).then(|| value.predicate())
+}
+
 impl Guard {
-    /// The guard that ends `segment`, whose paths meet again at `join`.
-    pub fn ending(segment: &Segment, join: Block, uniformity: &Uniformity) -> Option<Self> {
-        let (End::Branch(branch), Some(condition)) = (segment.end, segment.condition()) else {
+    /// The guard that ends segment `index`, whose paths meet again at `join`.
+    pub fn ending(
+        graph: &Graph,
+        index: usize,
+        join: usize,
+        uniformity: &Uniformity,
+    ) -> Option<Self> {
+        Self::of_single_ids(graph, index, join)
+            .or_else(|| Self::of_comparison(&graph.segments[index], join, uniformity))
+    }
+
+    /// For `if (id == 0) ... else if (id == 15) ...`, as at the edges of a tile.
+    fn of_single_ids(graph: &Graph, index: usize, join: usize) -> Option<Self> {
+        let (axis, mut ids, mut others) = constant_test(&graph.segments[index])?;
+        while others != join && ids.len() <= MAX_CASES {
+            let next = &graph.segments[others];
+            let (next_axis, more, rest) = constant_test(next)?;
+            let is_idle = next.body.iter().all(|&value| is_cheap(value, graph.kernel));
+            if next_axis != axis || !is_idle {
+                return None;
+            }
+            ids.extend(more);
+            others = rest;
+        }
+        if ids.len() > MAX_CASES {
             return None;
-        };
-        let skipping = branch
-            .successors()
+        }
+        ids.sort_unstable();
+        ids.dedup();
+        let bounds = ids
+            .into_iter()
+            .map(|id| Type::int(32).constant(id))
+            .collect();
+        Some(Self {
+            axis,
+            relation: Relation::Equal,
+            bounds,
+            outcome: None,
+        })
+    }
+
+    fn of_comparison(segment: &Segment, join: usize, uniformity: &Uniformity) -> Option<Self> {
+        let condition = segment.condition()?;
+        let is_two_way = matches!(segment.end, End::Branch(branch) if branch.is(Opcode::LLVMBr));
+        let predicate = comparison(condition).filter(|_| is_two_way)?;
+        let skipping = segment
+            .successors
             .iter()
             .position(|&successor| successor == join)?;
-        if branch.is(Opcode::LLVMSwitch) {
-            let (axis, bounds) = (axis_of(condition)?, branch.cases());
-            let guard = Self {
-                axis,
-                relation: Relation::Equal,
-                bounds,
-                outcome: None,
-            };
-            return (skipping == 0 && guard.bounds.len() <= MAX_CASES).then_some(guard);
-        }
-        if !condition.is_instruction() || !condition.is(Opcode::LLVMICmp) {
-            return None;
-        }
         let id_side = (0..2).find(|&side| axis_of(condition.operand(side)).is_some())?;
         let (bound, enters_if) = (condition.operand(1 - id_side), skipping == 1);
         (!uniformity.varies(bound)).then_some(Self {
             axis: axis_of(condition.operand(id_side))?,
-            relation: relation(condition.predicate(), id_side == 1, enters_if)?,
+            relation: relation(predicate, id_side == 1, enters_if)?,
             bounds: vec![bound],
             outcome: Some((condition, Type::int(1).constant(enters_if.into()))),
         })

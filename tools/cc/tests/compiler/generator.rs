@@ -68,7 +68,8 @@ impl Generator {
     fn item_condition(&mut self) -> String {
         let (comparison, id) = (self.pick(&COMPARISONS), self.pick(&["X", "X", "Y", "Z"]));
         let bound = self.value(false, 1);
-        match self.rng.usize(..5) {
+        match self.rng.usize(..6) {
+            4 => format!("{id} + 1 == {}", self.rng.u32(..5)),
             0 => format!("{id} {comparison} {bound}"),
             1 => format!("{bound} % 20 {comparison} {id}"),
             2 => format!("(int){id} {comparison} (int)({bound} % 9) - 2"),
@@ -94,7 +95,11 @@ impl Generator {
             1 if self.has_private_array => format!("P({}) += {value};", self.value(true, 0)),
             1..4 => format!("{} += {value};", self.variable()),
             4 => format!("if ({}) out[t] ^= {value};", self.item_condition()),
-            5 | 6 => {
+            5 => {
+                let (first, second) = (self.item_condition(), self.item_condition());
+                format!("if ({first}) out[t] += {value}; else if ({second}) out[t] *= 5;")
+            }
+            6 => {
                 let (yes, no) = (
                     self.item_statement(depth - 1),
                     self.item_statement(depth - 1),
