@@ -80,6 +80,16 @@ impl<'data> Cubin<'data> {
             require(inside, "a segment lies outside the file")?;
         }
         let sections = header.sections(LE, bytes)?;
+        let names = sections.section(header.section_strings_index(LE, bytes)?)?;
+        require(
+            names.sh_type(LE) == elf::SHT_STRTAB,
+            "its sections have no names",
+        )?;
+        let first = sections.iter().next();
+        let is_null = first.is_some_and(|it| it.sh_type(LE) == 0 && it.sh_offset(LE) == 0);
+        require(is_null, "its first section is not empty")?;
+        let odd_flags = header.e_ident.abi_version >= 8 && header.e_flags(LE) & 1 != 0;
+        require(!odd_flags, "its flags are not those of machine code")?;
         let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
         require(!symbols.is_empty(), "it has no symbol table")?;
         Ok(Self {
@@ -101,7 +111,10 @@ impl<'data> Cubin<'data> {
             let (kind, flags) = (section.sh_type(LE), section.sh_flags(LE));
             let link = section.sh_link(LE) as usize;
             require(link < self.sections.len(), "a section links to none")?;
-            if flags & u64::from(elf::SHF_INFO_LINK) != 0 {
+            let is_code = flags & u64::from(elf::SHF_EXECINSTR) != 0;
+            // The driver reads the field as a section's index even where no flag says it is one.
+            let is_plain = matches!(kind, elf::SHT_PROGBITS | elf::SHT_NOBITS | SHT_CUDA_INFO);
+            if (is_plain && !is_code) || flags & u64::from(elf::SHF_INFO_LINK) != 0 {
                 let owner = section.sh_info(LE) as usize;
                 require(owner < self.sections.len(), "a section belongs to none")?;
             }
@@ -112,7 +125,10 @@ impl<'data> Cubin<'data> {
                 continue;
             }
             let data = section.data(LE, self.bytes)?;
-            if matches!(kind, elf::SHT_REL | elf::SHT_RELA | SHT_CUDA_INFO) {
+            if matches!(
+                kind,
+                elf::SHT_REL | elf::SHT_RELA | elf::SHT_NOTE | SHT_CUDA_INFO
+            ) {
                 let rest = unclaimed.checked_sub(data.len());
                 unclaimed = rest.ok_or(Damage::Other("its sections overlap"))?;
             }
@@ -121,7 +137,8 @@ impl<'data> Cubin<'data> {
                 elf::SHT_REL => self.check_relocations::<elf::Rel64<LE>>(section, data)?,
                 elf::SHT_RELA => self.check_relocations::<elf::Rela64<LE>>(section, data)?,
                 SHT_CUDA_INFO => self.check_attributes(data)?,
-                _ if flags & u64::from(elf::SHF_EXECINSTR) != 0 => {
+                elf::SHT_NOTE => self.check_notes(section)?,
+                _ if is_code => {
                     // The top byte holds a register count in older files.
                     self.check_symbol(section.sh_info(LE) & 0xff_ffff)?;
                 }
@@ -149,6 +166,25 @@ impl<'data> Cubin<'data> {
             let [offset, info]: [u64; 2] = bytemuck::pod_read_unaligned(&entry[..16]);
             require(offset < room, "a relocation lies outside its section")?;
             self.check_symbol((info >> 32) as u32)?;
+        }
+        Ok(())
+    }
+
+    fn check_notes(&self, section: &SectionHeader64<LE>) -> Result<(), Damage> {
+        /// Names the tool that made the file: a version, five offsets, and the strings for them.
+        const TOOLKIT: u32 = 2000;
+        for note in section.notes(LE, self.bytes)?.into_iter().flatten() {
+            let note = note?;
+            require(!note.name().is_empty(), "a note has no owner")?;
+            if note.name() == b"NVIDIA Corp" && note.n_type(LE) == TOOLKIT {
+                let parts = note.desc().split_at_checked(size_of::<[u32; 6]>());
+                let sound = parts.is_some_and(|(fields, strings)| {
+                    let [_, offsets @ ..]: [u32; 6] = bytemuck::pod_read_unaligned(fields);
+                    let inside = |offset: &u32| (*offset as usize) < strings.len();
+                    strings.ends_with(&[0]) && offsets.iter().all(inside)
+                });
+                require(sound, "the note on its toolkit points outside itself")?;
+            }
         }
         Ok(())
     }
@@ -216,6 +252,9 @@ impl<'data> Cubin<'data> {
         symbol: &elf::Sym64<LE>,
         index: SymbolIndex,
     ) -> Result<Option<&'data SectionHeader64<LE>>, Damage> {
+        let reserved = (elf::SHN_LORESERVE..elf::SHN_XINDEX).contains(&symbol.st_shndx(LE));
+        let is_constant = symbol.st_shndx(LE) == elf::SHN_ABS && symbol.st_type() != elf::STT_FUNC;
+        require(!reserved || is_constant, "a symbol is in no section")?;
         let section = self.symbols.symbol_section(LE, symbol, index)?;
         Ok(section.map(|it| self.sections.section(it)).transpose()?)
     }
