@@ -87,13 +87,18 @@ fn span(program: &Module, variable: Value, after: u64) -> Range<u64> {
     start..start + size
 }
 
+/// clang copies the first value of a local array or structure from such a global.
+fn is_local_initializer(value: Value) -> bool {
+    value.is_variable() && value.name().starts_with("__const.")
+}
+
 /// The instructions that use `constant`, which is made from `variable`.
 fn using_instructions(constant: Value, variable: Value) -> Result<Vec<Value>> {
     let mut instructions = Vec::new();
     for user in constant.users() {
         if user.is_instruction() {
             instructions.push(user);
-        } else if !user.is_variable() {
+        } else if !user.is_variable() || is_local_initializer(user) {
             instructions.extend(using_instructions(user, variable)?);
         } else if !user.name().starts_with("llvm.") {
             let fault = format!(
@@ -128,7 +133,8 @@ fn compute(value: Value, builder: &Builder, addresses: &Addresses) -> Result<Val
     if let Some(&(base, offset)) = addresses.get(&value) {
         return Ok(builder.offset(builder.call(base, &[]), offset));
     }
-    if !value.is_constant() || value.opcode().is_none() {
+    let is_expression = value.is_constant() && value.opcode().is_some();
+    if !is_expression && !value.is_aggregate() && !is_local_initializer(value) {
         return Ok(value);
     }
     let operands = value.operands();
@@ -138,6 +144,17 @@ fn compute(value: Value, builder: &Builder, addresses: &Addresses) -> Result<Val
     let computed = computed.collect::<Result<Vec<_>>>()?;
     if computed == operands {
         return Ok(value);
+    }
+    if value.is_aggregate() {
+        return Ok(builder.aggregate(value.ty(), &computed));
+    }
+    if value.is_variable() {
+        let entry = builder.block().function().blocks()[0].instructions()[0];
+        let copy = Builder::before(entry)
+            .alloca(value.held_type())
+            .aligned(value.alignment());
+        builder.store(computed[0], copy);
+        return Ok(copy);
     }
     builder.like_expression(value, &computed).ok_or_else(|| {
         Error::Compile("a constant is computed from a __gpu_local address in an unknown way".into())

@@ -38,6 +38,22 @@ impl Builder {
         ffi!(LLVMPositionBuilderAtEnd(self.0, block.0));
     }
 
+    /// The block that it inserts into.
+    pub fn block(&self) -> Block {
+        Block(ffi!(LLVMGetInsertBlock(self.0)))
+    }
+
+    /// An array or structure of those members.
+    pub fn aggregate(&self, of: Type, members: &[Value]) -> Value {
+        (0..)
+            .zip(members)
+            .fold(of.poison(), |whole, (index, member)| {
+                Value(ffi!(LLVMBuildInsertValue(
+                    self.0, whole.0, member.0, index, UNNAMED
+                )))
+            })
+    }
+
     /// Inserts an instruction that is in no block.
     pub fn insert(&self, instruction: Value) -> Value {
         ffi!(LLVMInsertIntoBuilder(self.0, instruction.0));

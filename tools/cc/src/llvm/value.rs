@@ -40,6 +40,14 @@ impl Value {
         ffi!(LLVMIsConstant(self.0)) != 0
     }
 
+    /// Whether this is a constant array or structure that lists its members.
+    pub fn is_aggregate(self) -> bool {
+        matches!(
+            self.kind(),
+            Kind::LLVMConstantArrayValueKind | Kind::LLVMConstantStructValueKind
+        )
+    }
+
     /// Whether this is a constant whose bits are all zero or undefined.
     pub fn is_blank(self) -> bool {
         ffi!(LLVMIsNull(self.0)) != 0 || ffi!(LLVMIsUndef(self.0)) != 0

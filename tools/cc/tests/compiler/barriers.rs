@@ -123,3 +123,14 @@ fn loops_on_atomics_that_do_not_wait_are_split() {
         expect_that!(got, ok(eq(&[1064, 999_f32.to_bits()])));
     }
 }
+
+#[gtest]
+fn a_local_table_can_hold_addresses_of_shared_memory() {
+    expect_that!(IMAGES[0].verdict("double_buffered"), starts_with("split"));
+    for image in &*IMAGES {
+        expect_that!(
+            image.run("double_buffered", one_group(), 64, &[&5_u32]),
+            ok(eq(&rotated_by(5)))
+        );
+    }
+}

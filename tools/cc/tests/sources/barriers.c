@@ -47,6 +47,17 @@ __gpu_kernel void through_pointer(uint32_t *out, uint32_t turns) {
   out[T] = value;
 }
 
+__gpu_kernel void double_buffered(uint32_t *out, uint32_t turns) {
+  [[clang::loader_uninitialized]] static __gpu_local uint32_t spare[64];
+  __gpu_local uint32_t *buffers[] = {cells, spare};
+  cells[T] = T;
+  for (uint32_t turn = 0; turn < turns; ++turn) {
+    __gpu_sync_threads();
+    buffers[(turn + 1) % 2][T] = buffers[turn % 2][(T + 1) % 64];
+  }
+  out[T] = buffers[turns % 2][T];
+}
+
 __gpu_kernel void with_variable_array(uint32_t *out, uint32_t turns) {
   uint32_t values[turns + 1];
   values[0] = T;
