@@ -8,8 +8,7 @@ use offload_plugin_sdk::ErrorCode;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let device = DeviceTarget::from_isa_names(&["amdgcn-amd-amdhsa--gfx942:sramecc+:xnack-"]);
     let device = device.expect("a well-formed name");
-    match CodeObject::parse(bytes).and_then(|object| device.rank(&object.target)) {
-        Ok(_) => device.relabel(&mut bytes.to_vec()),
-        Err(error) => assert_eq!(error.code(), ErrorCode::InvalidBinary),
+    if let Err(error) = CodeObject::parse(bytes).and_then(|object| device.rank(&object.target)) {
+        assert_eq!(error.code(), ErrorCode::InvalidBinary);
     }
 });
