@@ -149,3 +149,9 @@ fn vector_widths() -> [u32; 7] {
         0,
     ]
 }
+
+/// The core that the calling thread is on. Polling there for another thread's step only delays it.
+pub(crate) fn current_core() -> i32 {
+    // SAFETY: `sched_getcpu` has no preconditions.
+    unsafe { libc::sched_getcpu() }
+}

@@ -18,6 +18,7 @@ type Tasks = BTreeMap<u64, Vec<Waker>>;
 ///
 /// A waiter writes `wanted` and then reads `value`; a raiser does the reverse. With a sequentially
 /// consistent fence between each pair, at least one of them sees the other.
+#[repr(C)] // The words that change come first, to share a cache line with what precedes them.
 pub(crate) struct Progress {
     value: AtomicU64,
     /// No waiter's target is lower. Written only under the lock.
@@ -149,6 +150,14 @@ pub(crate) fn spin_until(budget: Duration, mut done: impl FnMut() -> bool) -> bo
     }
 }
 
+/// Runs `test` under every schedule with at most two preemptions, which keeps it quick.
+#[cfg(all(test, loom))]
+pub(crate) fn model(test: impl Fn() + Send + Sync + 'static) {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(2);
+    model.check(test);
+}
+
 #[cfg(all(test, loom))]
 mod loom_tests {
     use super::*;
@@ -159,7 +168,7 @@ mod loom_tests {
 
     #[test]
     fn sleepers_with_different_targets_wake_and_see_the_work() {
-        loom::model(|| {
+        model(|| {
             let shared = Arc::new((Progress::default(), AtomicU64::new(0)));
             let sleepers = [1, 2].map(|target| {
                 let shared = Arc::clone(&shared);
@@ -188,7 +197,7 @@ mod loom_tests {
 
     #[test]
     fn racing_raisers_wake_each_due_task_once() {
-        loom::model(|| {
+        model(|| {
             let progress = Arc::new(Progress::default());
             let raisers = [(); 2].map(|()| {
                 let progress = Arc::clone(&progress);

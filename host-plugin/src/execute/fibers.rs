@@ -3,11 +3,12 @@
 //! The work-item that waited first stays on the group's stack. Those before it have returned, and
 //! each later one gets a stack when its first turn comes.
 
-use super::arch::Suspended;
+use super::arch::{Suspended, prefetch};
 use super::stacks::Stacks;
 use super::stop::Stop;
 
 const DEFAULT_STACK_SIZE: usize = 128 << 10;
+const PREFETCH_DISTANCE: usize = 4;
 const ENDED: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
@@ -142,6 +143,10 @@ impl Fibers {
             }
         };
         self.current = next;
+        // Each switch waits for the registers of the one before, so a cache miss would stall all.
+        if let Some(soon) = self.items.get(next + PREFETCH_DISTANCE) {
+            prefetch(soon.stack);
+        }
         Ok(if item.stack.is_null() {
             Next::Start(stacks.top(next))
         } else {

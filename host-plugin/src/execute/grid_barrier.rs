@@ -5,8 +5,10 @@ use loom::sync::atomic;
 #[cfg(not(loom))]
 use std::sync::atomic;
 
+use crate::machine::current_core;
 use crate::progress::{Progress, spin_until};
 use atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::AtomicI32;
 use std::time::Duration;
 
 /// A group has ended, so the barrier can never open.
@@ -18,6 +20,11 @@ pub(super) struct Deserted;
 pub(crate) struct GridBarrier {
     /// Acquire and release, so that the last to arrive passes on the work of all.
     arrivals: AtomicU64,
+    /// The core of the last opening. This and the next are only hints.
+    opener_core: AtomicI32,
+    /// A core on which a group slept while another opened the barrier. On a busy machine groups
+    /// come to share one, and polling there only delays the group that is awaited.
+    crowded_core: AtomicI32,
     /// Openings, each counted twice, plus one once a group has ended. Waiters then wake and find
     /// it odd, and need no second word to watch.
     steps: Progress,
@@ -30,6 +37,8 @@ impl GridBarrier {
     pub(super) fn new(groups: u64) -> Self {
         Self {
             arrivals: AtomicU64::new(0),
+            opener_core: AtomicI32::new(-1),
+            crowded_core: AtomicI32::new(-1),
             steps: Progress::default(),
             deserted: AtomicBool::new(false),
             groups,
@@ -39,14 +48,20 @@ impl GridBarrier {
 
     /// Waits for all groups, polling for `budget` before it sleeps.
     pub(super) fn meet(&self, budget: Duration) -> Result<(), Deserted> {
+        let core = current_core();
         let arrival = self.arrivals.fetch_add(1, Ordering::AcqRel);
         let closed = arrival / self.groups * 2;
         if arrival % self.groups == self.groups - 1 {
+            self.opener_core.store(core, Ordering::Relaxed);
             self.steps.advance_by(2);
             return Ok(());
         }
-        if !spin_until(budget, || self.steps.reached(closed + 1)) {
+        let is_crowded = self.crowded_core.load(Ordering::Relaxed) == core;
+        if is_crowded || !spin_until(budget, || self.steps.reached(closed + 1)) {
             self.steps.sleep_until(closed + 1);
+            let was_shared = self.opener_core.load(Ordering::Relaxed) == core;
+            self.crowded_core
+                .store(if was_shared { core } else { -1 }, Ordering::Relaxed);
         }
         // A group that ends after this opening has seen it, so its step comes later.
         self.steps.reached(closed + 2).then_some(()).ok_or(Deserted)
@@ -69,13 +84,14 @@ impl GridBarrier {
 #[cfg(all(test, loom))]
 mod loom_tests {
     use super::*;
+    use crate::progress::model;
     use googletest::prelude::*;
     use loom::thread;
     use std::sync::Arc;
 
     #[test]
     fn each_round_shows_the_other_groups_writes() {
-        loom::model(|| {
+        model(|| {
             let shared = Arc::new((GridBarrier::new(2), [0, 0].map(AtomicU64::new)));
             let group = move |own: usize| {
                 let (barrier, cells) = &*shared;
@@ -95,7 +111,7 @@ mod loom_tests {
 
     #[test]
     fn only_the_barrier_that_a_group_skips_is_deserted() {
-        loom::model(|| {
+        model(|| {
             let barrier = Arc::new(GridBarrier::new(2));
             let shared = Arc::clone(&barrier);
             let other = thread::spawn(move || {

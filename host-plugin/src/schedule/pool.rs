@@ -10,6 +10,7 @@ use super::stream::Stream;
 use super::threads::{self, IDLE_BEFORE_TRIM, Threads};
 use crate::execute::Seat;
 use crate::lock;
+use crate::machine::current_core;
 use crate::progress::spin_until;
 use offload_plugin_sdk::Result;
 use std::collections::VecDeque;
@@ -101,7 +102,7 @@ impl Pool {
     pub(super) fn list(self: &Arc<Self>, stream: Arc<Stream>) {
         let mut state = lock(&self.state);
         state.ready.push_back(stream);
-        state.submitter_core = threads::current_core();
+        state.submitter_core = current_core();
         self.recruit(state);
     }
 
@@ -242,7 +243,7 @@ impl Pool {
 
     /// Lets [`POLL_INTERVAL`] pass without the lock, or less if help is wanted.
     fn pause<'a>(&'a self, state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
-        if self.threads.cores == 1 || state.submitter_core == threads::current_core() {
+        if self.threads.cores == 1 || state.submitter_core == current_core() {
             // Spinning would only keep the submitter from running.
             return wait(&self.standing_by, state, Some(POLL_INTERVAL)).0;
         }

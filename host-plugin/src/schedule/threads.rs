@@ -81,9 +81,3 @@ pub(super) fn join(thread: JoinHandle<()>) {
         log::error!("a thread of the host device panicked");
     }
 }
-
-/// The core that the calling thread is on. Polling there for another thread's step only delays it.
-pub(super) fn current_core() -> i32 {
-    // SAFETY: `sched_getcpu` has no preconditions.
-    unsafe { libc::sched_getcpu() }
-}

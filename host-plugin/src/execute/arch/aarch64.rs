@@ -157,3 +157,15 @@ pub(crate) fn valgrind_request(request: [usize; 6]) -> usize {
     }
     answer
 }
+
+#[inline]
+pub(crate) fn prefetch(stack: Suspended) {
+    // SAFETY: a prefetch never faults and changes nothing.
+    unsafe {
+        asm!(
+            "prfm pldl1keep, [{0}]; prfm pldl1keep, [{0}, #64]; prfm pldl1keep, [{0}, #128]",
+            in(reg) stack.addr(),
+            options(nostack, nomem, preserves_flags),
+        );
+    }
+}

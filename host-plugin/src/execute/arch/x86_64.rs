@@ -169,3 +169,12 @@ pub(crate) fn valgrind_request(request: [usize; 6]) -> usize {
     }
     answer
 }
+
+/// Starts to load the top of a suspended stack into the cache. `stack` may be null.
+#[inline]
+pub(crate) fn prefetch(stack: Suspended) {
+    // SAFETY: a prefetch never faults and changes nothing.
+    unsafe {
+        asm!("prefetcht0 [{0}]; prefetcht0 [{0} + 64]", in(reg) stack.addr(), options(nostack, nomem, preserves_flags))
+    };
+}
