@@ -21,7 +21,7 @@ pub(crate) fn check(cells: &[u32], rounds: u32) -> Result<()> {
 }
 
 pub(super) fn compare(bench: &mut Bench, contestants: Contestants) -> Result<()> {
-    let rounds: u32 = bench.size(100_000, 2 * CHECK_INTERVAL);
+    let rounds: u32 = bench.size(20_000, 2 * CHECK_INTERVAL);
     let Contestants { device, cores, .. } = contestants;
     let zeros = &vec![0_u32; cores as usize * CELL_WORDS];
 

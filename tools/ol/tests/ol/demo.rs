@@ -36,6 +36,27 @@ fn all_devices_join_in_one_launch() {
     }
 }
 
+/// The driver's test double runs no PTX, so its GPUs leave the plate as it was.
+#[gtest]
+fn a_device_with_a_wrong_result_fails_the_demo_and_the_others_still_run() {
+    let folder = Folder::new();
+    let mut demo = folder.ol("demo --size 8 --iterations 2");
+    let output = demo
+        .envs(offload_cuda_double::environment())
+        .output()
+        .unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    expect_eq!(output.status.code(), Some(1));
+    expect_eq!(
+        report
+            .matches("FAILED: with barriers: row 1, column 1 is")
+            .count(),
+        2,
+        "{report}"
+    );
+    expect_that!(report, contains_substring(CORRECT));
+}
+
 #[gtest]
 fn bad_options_are_named() {
     let folder = Folder::new();
