@@ -84,11 +84,11 @@ fn run_compiler(
 fn compile(
     prefix: &Path,
     program: &str,
-    target: &str,
+    options: &[&str],
     folder: &Path,
 ) -> Result<Result<(), String>> {
     let scratch = tempfile::tempdir_in(folder)?;
-    match run_compiler(prefix, program, &["--target", target], scratch.path())? {
+    match run_compiler(prefix, program, options, scratch.path())? {
         Ok(image) => Ok(Ok(fs::rename(image, image_path(folder, program))?)),
         Err(lack) => Ok(Err(lack)),
     }
@@ -107,13 +107,17 @@ pub(crate) fn bitcode(program: &str, device: Device) -> Vec<u8> {
     fs::read(compiled.unwrap().unwrap_or_else(|lack| skip(lack))).unwrap()
 }
 
-/// Compiles every program into `folder/TARGET`.
+/// Compiles every program into `folder/TARGET`, for use on any machine.
 pub(crate) fn build_all(prefix: &Path, target: &str, folder: &Path) -> Result<()> {
     let folder = folder.join(target);
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    let mut options = vec!["--target", target];
+    if target == "host" && cfg!(target_arch = "x86_64") {
+        options.extend(["--cpu", "x86-64"]);
+    }
     for (program, _) in programs() {
         println!("{}", image_path(&folder, program).display());
-        compile(prefix, program, target, &folder)?.map_err(anyhow::Error::msg)?;
+        compile(prefix, program, &options, &folder)?.map_err(anyhow::Error::msg)?;
     }
     Ok(())
 }
@@ -146,7 +150,7 @@ fn compile_once(
     if image.exists() {
         return Ok(Ok(image));
     }
-    Ok(compile(&settings.prefix, program, target, &folder)?.map(|()| image))
+    Ok(compile(&settings.prefix, program, &["--target", target], &folder)?.map(|()| image))
 }
 
 /// The ready-made image of a program, if `--kernels` has one.

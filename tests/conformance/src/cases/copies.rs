@@ -1,6 +1,8 @@
 //! `olMemcpy`, between all kinds of memory and all devices.
 
-use super::support::{MIB, after_slow, assert_same, hex, linger, noise, partners, queue_for, slow};
+use super::support::{
+    MIB, after_slow, assert_same, for_each_direction, hex, linger, noise, partners, slow,
+};
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
@@ -17,7 +19,7 @@ pub const CASES: &[Case] = &[
 
 /// Sizes on both sides of the points where a copy might change its method.
 fn sizes() -> Vec<usize> {
-    let mut sizes = vec![1, 3, 4097, 65_536, 65_537, MIB - 1, 2 * MIB, 5 * MIB + 7];
+    let mut sizes = vec![1, 3, 4097, 65_536, 65_537, MIB - 1, 2 * MIB, 9 * MIB + 7];
     sizes.extend(scaled(Some(37 * MIB + 11), None));
     sizes
 }
@@ -51,35 +53,26 @@ fn check_copy(queue: Option<&Queue>, to: (Device, Kind), from: (Device, Kind), s
 }
 
 fn kinds(device: Device) {
-    let (queue, host_queue) = (device.queue(), Device::host().queue());
-    let samples: Vec<_> = device
-        .kinds()
-        .into_iter()
-        .map(|kind| device.alloc::<u8>(kind, 1))
-        .collect();
-    for to in &samples {
-        for from in &samples {
-            for size in [0, 1, 1000, scaled(3 * MIB, 70_000) + 1] {
-                for queue in [None, Some(queue_for([to, from], &queue, &host_queue))] {
-                    check_copy(queue, (device, to.kind), (device, from.kind), size);
-                }
+    for_each_direction(device, |queue, to, from| {
+        for size in [0, 1, 1000, scaled(3 * MIB, 70_000) + 1] {
+            for queue in [None, Some(queue)] {
+                check_copy(queue, (device, to), (device, from), size);
             }
         }
-    }
+    });
 
     // Pinned and managed memory may be named with either device.
-    let (on_device, host) = (
-        device.alloc::<u8>(Kind::Device, 100),
-        host_queue.device.handle,
-    );
-    for shared in samples
-        .iter()
-        .filter(|sample| matches!(sample.kind, Kind::Pinned | Kind::Managed))
+    let queue = device.queue();
+    let (on_device, host) = (device.alloc::<u8>(Kind::Device, 100), Device::host().handle);
+    for kind in device
+        .kinds()
+        .into_iter()
+        .filter(|kind| matches!(kind, Kind::Pinned | Kind::Managed))
     {
         for side in [host, device.handle] {
             let (from, to) = (
-                device.upload(shared.kind, &noise(100, 3)),
-                device.alloc::<u8>(shared.kind, 100),
+                device.upload(kind, &noise(100, 3)),
+                device.alloc::<u8>(kind, 100),
             );
             ol!(olMemcpy(
                 queue.handle,

@@ -1,6 +1,6 @@
 //! `olxMemcpy2D` and `olxMemcpy3D`.
 
-use super::support::{assert_same, noise, partners, queue_for};
+use super::support::{assert_same, for_each_direction, noise, partners};
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
@@ -89,21 +89,13 @@ fn check(queue: Option<&Queue>, to: (Device, Kind), from: (Device, Kind), shape:
 }
 
 fn directions(device: Device) {
-    let (queue, host_queue) = (device.queue(), Device::host().queue());
-    let samples: Vec<_> = device
-        .kinds()
-        .into_iter()
-        .map(|kind| device.alloc::<u8>(kind, 1))
-        .collect();
-    for to in &samples {
-        for from in &samples {
-            let queue = queue_for([to, from], &queue, &host_queue);
-            for shape in SHAPES {
-                check(Some(queue), (device, to.kind), (device, from.kind), shape);
-            }
-            check(None, (device, to.kind), (device, from.kind), SHAPES[3]);
+    for_each_direction(device, |queue, to, from| {
+        for shape in SHAPES {
+            check(Some(queue), (device, to), (device, from), shape);
         }
-    }
+        check(None, (device, to), (device, from), SHAPES[3]);
+    });
+    let queue = device.queue();
     let rows = scaled(700, 10);
     let large = (
         [5000, rows, 2],

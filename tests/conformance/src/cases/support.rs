@@ -149,15 +149,16 @@ pub fn partners(device: Device) -> Vec<Device> {
     others
 }
 
-/// A queue that accepts a copy between two buffers: only a host device's takes two host sides.
-pub fn queue_for<'a, T>(sides: [&Buffer<T>; 2], device: &'a Queue, host: &'a Queue) -> &'a Queue {
-    if sides
-        .iter()
-        .any(|buffer| buffer.side() == device.device.handle)
-    {
-        device
-    } else {
-        host
+/// Calls `check` with each destination and source kind, and a queue that accepts such a copy: only
+/// a host device's takes two host sides.
+pub fn for_each_direction(device: Device, check: impl Fn(&Queue, Kind, Kind)) {
+    let (own, host, kinds) = (device.queue(), Device::host().queue(), device.kinds());
+    for &to in &kinds {
+        for &from in &kinds {
+            let uses_device =
+                device.has(Need::HostBackend) || to.is_device_side() || from.is_device_side();
+            check(if uses_device { &own } else { &host }, to, from);
+        }
     }
 }
 

@@ -93,8 +93,7 @@ impl Machine {
             action,
         }: &Operation,
     ) -> usize {
-        let on_device =
-            |index: usize| matches!(self.slots[index].buffer.kind, Kind::Device | Kind::Managed);
+        let on_device = |index: usize| self.slots[index].buffer.kind.is_device_side();
         match action {
             Action::Copy { from, .. } if !on_device(*buffer) && !on_device(*from) => HOST_QUEUE,
             Action::Fill { .. } if !self.slots[*buffer].is_allocated() => HOST_QUEUE,
@@ -125,7 +124,7 @@ impl Machine {
             Action::Replay { add } if self.slots[buffer].is_allocated() => {
                 self.replay(queue, buffer, *add)
             }
-            Action::HostFunction if !matches!(kind, Kind::Device | Kind::Managed) => {
+            Action::HostFunction if !kind.is_device_side() => {
                 self.acquire(queue, buffer);
                 let slot = &mut self.slots[buffer];
                 let address = slot.buffer.host_ptr() as usize;
