@@ -45,7 +45,6 @@ impl Shape {
 
     fn fits(self, kernel: Kernel, style: Style) -> bool {
         group_fits(kernel, self.group)
-            && self.items() <= scaled(u32::MAX, 2048)
             && (style == Style::Ordinary
                 || volume(self.groups) <= kernel.max_cooperative_groups(self.group, 0))
     }
@@ -145,8 +144,9 @@ fn check(team: &Team, grids: &[Shape], style: Style) {
 /// Checks equal grids of each of the leader's shapes that fits every member.
 fn check_all_shapes(team: &Team, style: Style) {
     let kernels = team.kernels(KERNEL);
+    let most_items = scaled(u32::MAX, 2048 / team.size() as u32);
     for shape in shapes(team.leader()) {
-        if kernels.iter().all(|&kernel| shape.fits(kernel, style)) {
+        if shape.items() <= most_items && kernels.iter().all(|&kernel| shape.fits(kernel, style)) {
             check(team, &vec![shape; team.size()], style);
         }
     }
