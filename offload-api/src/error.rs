@@ -76,6 +76,15 @@ impl Error {
         Self { code, details }
     }
 
+    /// Formats out of line. In line, taking the values' addresses would make the path that
+    /// succeeds keep them in memory.
+    #[doc(hidden)]
+    #[cold]
+    #[inline(never)]
+    pub fn lazily(code: ErrorCode, details: impl FnOnce() -> String) -> Self {
+        Self::new(code, details())
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> ErrorCode {
         self.code
@@ -96,9 +105,10 @@ macro_rules! error {
 
 /// Returns an [`Error`] unless the condition holds.
 macro_rules! ensure {
-    ($condition:expr, $($error:tt)+) => {
+    ($condition:expr, $code:ident, $($details:tt)+) => {
         if !$condition {
-            return Err($crate::error::error!($($error)+));
+            let details = move || format!($($details)+);
+            return Err($crate::Error::lazily($crate::ErrorCode::$code, details));
         }
     };
 }

@@ -74,6 +74,21 @@ impl EventState {
         result
     }
 
+    /// As [`record`](Self::record), without the atomic operations that waiters need.
+    #[inline]
+    pub(super) fn record_unshared(
+        &mut self,
+        queue: &NativeQueue,
+        failure: Option<&Error>,
+    ) -> Result<()> {
+        let (point, failure) = (
+            Point::Native(queue.record(self.is_timed)?),
+            failure.cloned(),
+        );
+        self.mark = Mark { point, failure }.into();
+        Ok(())
+    }
+
     /// False if it is recorded already. Otherwise `queue` gets a worker when it is.
     pub(super) fn wake_when_recorded(&self, queue: &Arc<QueueState>) -> bool {
         let mut resting = self.resting.lock();

@@ -256,8 +256,13 @@ impl Submission<'_> {
 
     pub(crate) fn record(&mut self, timed: bool) -> Result<Arc<EventState>> {
         // More may follow under this ticket, so the event vouches only for the one before.
-        let event = Arc::new(EventState::new(self.queue, self.ticket - 1, timed));
-        self.push(Command::Record(event.clone()))?;
+        let mut event = EventState::new(self.queue, self.ticket - 1, timed);
+        if let Some(native) = self.queue.native.as_ref().filter(|_| self.is_direct()) {
+            event.record_unshared(native, self.backlog.failure.as_ref())?;
+            return Ok(Arc::new(event));
+        }
+        let event = Arc::new(event);
+        self.hold(Command::Record(event.clone()))?;
         Ok(event)
     }
 }
