@@ -24,7 +24,8 @@ CASE(many_errors) {
     GIVES(INVALID_ARGUMENT, misalign(Alignment));
   ol_result_t Late = misalign(20001);
   CHECK(Late == misalign(20003) && First == misalign(3));
-  GIVES(INVALID_SIZE, olMemFill(NULL, NULL, 2, NULL, 3));
+  /* Other failures keep their details. */
+  CHECK(strstr(olMemFill(NULL, NULL, 2, NULL, 3)->Details, "FillSize is 3"));
   OK(olShutDown());
   CHECK(strstr(First->Details, "olMemAllocAligned: Alignment is 3;"));
   CHECK(strstr(Late->Details, "olMemAllocAligned") &&

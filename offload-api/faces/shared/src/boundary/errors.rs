@@ -10,10 +10,13 @@ use offload_sys::v23::{ol_error_struct_t, ol_result_t};
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-/// Most objects with details of their own.
-const MAX_OBJECTS: usize = 4096;
-/// Most bytes in those details together.
-const MAX_BYTES: usize = 1 << 20;
+/// Most objects with details of their own, for one call and code. A failure that a program
+/// expects, such as asking about foreign pointers, must not use up the room of the others.
+const MAX_OBJECTS: usize = 1024;
+/// Most bytes in the details of all objects together.
+const MAX_BYTES: usize = 4 << 20;
+/// Most characters of a failure's text that an object keeps.
+const MAX_LENGTH: usize = 16384;
 
 /// What an `ol_result_t` points to.
 pub(super) struct ErrorObject(ol_error_struct_t);
@@ -40,25 +43,9 @@ impl ErrorObject {
 }
 
 struct Store {
-    objects: BTreeMap<(u32, &'static str), &'static ErrorObject>,
+    /// By call and code, then by details.
+    objects: BTreeMap<(&'static str, u32), BTreeMap<&'static str, &'static ErrorObject>>,
     bytes: usize,
-}
-
-impl Store {
-    fn find(&self, code: u32, details: &str) -> Option<&'static ErrorObject> {
-        let objects: &BTreeMap<(u32, &str), _> = &self.objects;
-        objects.get(&(code, details)).copied()
-    }
-
-    fn intern(&mut self, code: u32, details: String) -> &'static ErrorObject {
-        self.find(code, &details).unwrap_or_else(|| {
-            let details = Box::leak(details.into_boxed_str());
-            let object = Box::leak(Box::new(ErrorObject::new(code, details)));
-            self.bytes += details.len();
-            self.objects.insert((code, details), object);
-            object
-        })
-    }
 }
 
 /// The result that C gets for a failure.
@@ -70,16 +57,25 @@ pub(super) fn publish(entry: &EntryPoint, error: &Error) -> ol_result_t {
     });
     let (name, code) = (entry.name, entry.generation.error_code(error.code()));
     log::info!("{name}: {error}");
-    let details = format!("{name}: {}\0", error.details().replace('\0', "\\0"));
-    let mut store = lock(&STORE);
-    let has_room = store.objects.len() < MAX_OBJECTS && store.bytes + details.len() <= MAX_BYTES;
-    if has_room || store.find(code, &details).is_some() {
-        return store.intern(code, details).as_result();
+    let mut details = format!("{name}: {:.MAX_LENGTH$}", error.details()).replace('\0', "\\0");
+    details.push('\0');
+
+    let Store { objects, bytes } = &mut *lock(&STORE);
+    let known = objects.entry((name, code)).or_default();
+    let has_room = known.len() < MAX_OBJECTS && *bytes + details.len() <= MAX_BYTES;
+    if !has_room && !known.contains_key(&*details) {
+        details = format!(
+            "{name}: {:?}; there have been too many different errors to keep this one's details, \
+             which OFFLOAD_LOG=info shows\0",
+            error.code()
+        );
     }
-    let details = format!(
-        "{name}: {:?}; there have been too many different errors to keep this one's details, \
-         which OFFLOAD_LOG=info shows\0",
-        error.code()
-    );
-    store.intern(code, details).as_result()
+    if let Some(object) = known.get(&*details) {
+        return object.as_result();
+    }
+    let details = Box::leak(details.into_boxed_str());
+    let object = Box::leak(Box::new(ErrorObject::new(code, details)));
+    *bytes += details.len();
+    known.insert(details, object);
+    object.as_result()
 }
