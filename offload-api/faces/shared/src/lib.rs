@@ -9,7 +9,8 @@
 macro_rules! ensure {
     ($condition:expr, $code:ident, $($details:tt)+) => {
         if !$condition {
-            return Err(offload::Error::new(offload::ErrorCode::$code, format!($($details)+)));
+            let details = move || format!($($details)+);
+            return Err(offload::Error::lazily(offload::ErrorCode::$code, details));
         }
     };
 }

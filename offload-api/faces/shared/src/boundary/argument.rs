@@ -34,9 +34,10 @@ impl<T> Arg<T> {
         Arg { name, value }
     }
 
-    #[cold]
+    #[inline(always)]
     fn null(&self, code: ErrorCode) -> Error {
-        Error::new(code, format!("{} is NULL", self.name))
+        let name = self.name;
+        Error::lazily(code, move || format!("{name} is NULL"))
     }
 }
 
@@ -47,7 +48,7 @@ impl<T: fmt::Display> fmt::Display for Arg<T> {
 }
 
 impl Arg<usize> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn nonzero(self) -> Result<usize> {
         ensure!(
             self.value != 0,
@@ -60,7 +61,7 @@ impl Arg<usize> {
 
 impl Arg<u32> {
     /// The meaning of a value of an enum that counts from 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pick<T: Copy>(self, meanings: &[T]) -> Result<T> {
         let meaning = meanings.get(self.value as usize).copied();
         meaning.ok_or_else(|| self.unknown(&format!("below {}", meanings.len())))
@@ -76,23 +77,23 @@ impl Arg<u32> {
 
 impl<T> Arg<*mut T> {
     /// A handle that is required.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn handle(self) -> Result<Token> {
         let token = self.optional_handle();
         token.ok_or_else(|| self.null(ErrorCode::InvalidNullHandle))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn optional_handle(self) -> Option<Token> {
         (!self.value.is_null()).then(|| Token::of(self.value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn output(self) -> Result<Output<T>> {
         self.input().pointer().map(Output)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn input(self) -> Arg<*const T> {
         let (name, value) = (self.name, self.value.cast_const());
         Arg { name, value }
@@ -128,20 +129,20 @@ impl<T> Arg<*const T> {
     }
 
     /// A pointer that is required.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pointer(self) -> Result<NonNull<T>> {
         let pointer = NonNull::new(self.value.cast_mut());
         pointer.ok_or_else(|| self.null(ErrorCode::InvalidNullPointer))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(self) -> Result<T> {
         // SAFETY: by `new`, a pointer that is not null points to a `T`.
         Ok(unsafe { self.pointer()?.read_unaligned() })
     }
 
     /// The array whose length the header gives as `count`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slice<'call>(self, count: Arg<usize>) -> Result<&'call [T]> {
         let (name, start) = (self.name, self.pointer()?);
         let limit = isize::MAX as usize / size_of::<T>();
@@ -160,7 +161,7 @@ impl<T> Arg<*const T> {
     }
 
     /// As [`slice`](Self::slice), but it may be null if it is empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slice_or_empty<'call>(self, count: Arg<usize>) -> Result<&'call [T]> {
         match count.value {
             0 => Ok(&[]),
@@ -181,7 +182,7 @@ impl<T> Arg<*const T> {
         Ok((self.read()?, size))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cast<U>(self) -> Arg<*const U> {
         let (name, value) = (self.name, self.value.cast());
         Arg { name, value }
@@ -190,14 +191,14 @@ impl<T> Arg<*const T> {
 
 impl Arg<*const c_void> {
     /// A required address, which only the core may interpret.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn address(self) -> Result<*mut u8> {
         Ok(self.pointer()?.as_ptr().cast())
     }
 }
 
 impl Arg<*mut c_void> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn address(self) -> Result<*mut u8> {
         self.input().address()
     }
@@ -231,7 +232,7 @@ impl<T> Visitor<T> {
 }
 
 impl<T> Output<T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set(self, value: T) -> Result<()> {
         // SAFETY: by `Arg::new`, the pointer is to a `T` that may be written.
         unsafe { self.0.write_unaligned(value) };

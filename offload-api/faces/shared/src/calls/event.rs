@@ -17,18 +17,19 @@ pub fn create(
     event: Arg<*mut ol_event_handle_t>,
 ) -> Result<()> {
     let (queue, output) = (queue.handle()?, event.output()?);
-    let owner = QUEUES.get(queue)?;
-    let event = match flags.map(|flags| flags.value) {
-        Some(OL_EVENT_FLAGS_ENABLE_PROFILING) => owner.queue.record_timed_event()?,
-        _ => owner.queue.record_event()?,
-    };
-    let context = owner.context;
-    let entry = EventEntry {
-        event,
-        queue,
-        context,
-    };
-    output.set(EVENTS.insert(call.epoch, entry)?.handle())
+    queue_cache::with_queue(queue, |owner| {
+        let event = match flags.map(|flags| flags.value) {
+            Some(OL_EVENT_FLAGS_ENABLE_PROFILING) => owner.queue.record_timed_event()?,
+            _ => owner.queue.record_event()?,
+        };
+        let context = owner.context;
+        let entry = EventEntry {
+            event,
+            queue,
+            context,
+        };
+        output.set(EVENTS.insert(call.epoch, entry)?.handle())
+    })
 }
 
 /// `olDestroyEvent`.

@@ -42,16 +42,13 @@ impl Request {
     }
 
     /// The shape and options, given the size that was read.
-    #[inline(always)]
     pub(super) fn config(
         &self,
         call: Call,
         size: ol_kernel_launch_size_args_t,
     ) -> Result<LaunchConfig> {
         let mut config = shape(call, size);
-        if !self.properties.value.is_null() {
-            config.cooperative = is_cooperative(self.properties)?;
-        }
+        config.cooperative = is_cooperative(self.properties)?;
         Ok(config)
     }
 }
@@ -65,8 +62,13 @@ fn shape(call: Call, size: ol_kernel_launch_size_args_t) -> LaunchConfig {
     config
 }
 
-/// Reads a list of properties. Of several, the last counts.
-fn is_cooperative(mut properties: Arg<*const ol_kernel_launch_prop_t>) -> Result<bool> {
+#[inline(always)]
+fn is_cooperative(properties: Arg<*const ol_kernel_launch_prop_t>) -> Result<bool> {
+    Ok(!properties.value.is_null() && read_properties(properties)?)
+}
+
+/// Gives the one property that there is. Of several entries for it, the last counts.
+fn read_properties(mut properties: Arg<*const ol_kernel_launch_prop_t>) -> Result<bool> {
     let mut is_cooperative = false;
     loop {
         let property = properties.read()?;
@@ -87,36 +89,44 @@ fn is_cooperative(mut properties: Arg<*const ol_kernel_launch_prop_t>) -> Result
     }
 }
 
-/// Queues a kernel, or without a queue runs it. `config` is checked after the handles.
+/// Queues a kernel, or without a queue runs it.
+///
+/// This and its callers are inlined, and `config` is completed in place, because reading back a
+/// struct that was just written field by field stalls the processor.
 #[inline(always)]
 fn submit(
     queue: Option<Token>,
     device: Token,
     symbol: Token,
-    config: impl FnOnce() -> Result<LaunchConfig>,
+    config: &mut LaunchConfig,
+    properties: Arg<*const ol_kernel_launch_prop_t>,
     arguments: Arguments,
 ) -> Result<()> {
     let Some(queue) = queue else {
         let symbol = SYMBOLS.get(symbol)?;
         let kernel = kernel::on_device(&symbol, device)?;
+        config.cooperative = is_cooperative(properties)?;
         // SAFETY: C callers answer for what their kernels touch.
-        return unsafe { kernel.run_with(&config()?, arguments) };
+        return unsafe { kernel.run_with(config, arguments) };
     };
-    launch_cache::with(queue, symbol, |queue, symbol| {
-        if queue.device != device {
-            return Err(kernel::wrong_device(device, "queue", queue.queue.device()));
-        }
-        // SAFETY: C callers answer for what their kernels touch.
-        unsafe {
-            queue
-                .queue
-                .launch_with(symbol.kernel()?, &config()?, arguments)
-        }
-    })
+    queue_cache::with_queue_and_symbol(
+        queue,
+        symbol,
+        #[inline(always)]
+        |queue, symbol| {
+            if queue.device != device {
+                return Err(kernel::wrong_device(device, "queue", queue.queue.device()));
+            }
+            let kernel = symbol.kernel()?;
+            config.cooperative = is_cooperative(properties)?;
+            // SAFETY: C callers answer for what their kernels touch.
+            unsafe { queue.queue.launch_with(kernel, config, arguments) }
+        },
+    )
 }
 
 /// `olLaunchKernel` from LLVM 23 on.
-#[inline]
+#[inline(always)]
 pub fn separate(
     call: Call,
     queue: Arg<ol_queue_handle_t>,
@@ -129,12 +139,12 @@ pub fn separate(
         request.kernel.handle()?,
         request.size.read()?,
     );
-    let config = || request.config(call, size);
-    submit(queue.optional_handle(), device, kernel, config, arguments)
+    let (queue, config) = (queue.optional_handle(), &mut shape(call, size));
+    submit(queue, device, kernel, config, request.properties, arguments)
 }
 
 /// `olLaunchKernel` of LLVM 22.
-#[inline]
+#[inline(always)]
 pub fn packed(
     call: Call,
     queue: Arg<ol_queue_handle_t>,
@@ -152,6 +162,6 @@ pub fn packed(
     );
     let (device, kernel, size) = (device.handle()?, kernel.handle()?, size.read()?);
     let arguments = Arguments::packed(data.cast().slice_or_empty(data_size)?);
-    let config = || Ok(shape(call, size));
-    submit(queue.optional_handle(), device, kernel, config, arguments)
+    let (queue, config) = (queue.optional_handle(), &mut shape(call, size));
+    submit(queue, device, kernel, config, Arg::absent(), arguments)
 }

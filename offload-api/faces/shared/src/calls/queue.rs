@@ -33,7 +33,7 @@ pub fn create(
         })
     })?;
     let token = QUEUES.insert(call.epoch, Arc::new(entry))?;
-    launch_cache::prepare(token);
+    queue_cache::prepare(token);
     output.set(token.handle())
 }
 
@@ -41,7 +41,7 @@ pub fn create(
 pub fn destroy(_: Call, queue: Arg<ol_queue_handle_t>) -> Result<()> {
     let token = queue.handle()?;
     let entry = QUEUES.remove(token)?;
-    launch_cache::forget_queue(token);
+    queue_cache::forget_queue(token);
     context::adopt_work(&entry);
     Ok(())
 }
@@ -49,7 +49,7 @@ pub fn destroy(_: Call, queue: Arg<ol_queue_handle_t>) -> Result<()> {
 /// `olSyncQueue`.
 #[inline]
 pub fn sync(_: Call, queue: Arg<ol_queue_handle_t>) -> Result<()> {
-    QUEUES.get(queue.handle()?)?.queue.sync()
+    queue_cache::with_queue(queue.handle()?, |entry| entry.queue.sync())
 }
 
 /// `olQueryQueue`.

@@ -1,10 +1,18 @@
 //! Handles: the tables from tokens to the core's objects.
 
 mod entries;
-pub(crate) mod launch_cache;
+mod line;
+pub(crate) mod queue_cache;
 mod slots;
 mod table;
 mod token;
+
+/// What `line` is built from. Its model test puts loom's here.
+mod sync {
+    pub(super) use std::hint::spin_loop;
+    pub(super) use std::sync::atomic::AtomicBool;
+    pub(super) use try_lock::{Locked, TryLock};
+}
 
 pub(crate) use entries::*;
 pub(crate) use table::{Epoch, Table};
@@ -28,7 +36,7 @@ pub(crate) fn close_all(epoch: Epoch) -> impl Sized + use<> {
     struct CachedObjects;
     impl Drop for CachedObjects {
         fn drop(&mut self) {
-            launch_cache::forget_all();
+            queue_cache::forget_all();
         }
     }
     (

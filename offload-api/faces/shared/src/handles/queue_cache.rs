@@ -1,84 +1,32 @@
-//! Lets a launch find its queue and kernel without touching memory that other threads write.
+//! Lets a call find its queue and kernel without touching memory that other threads write.
 //!
 //! A table lookup locks a slot and counts a reference, and a kernel's slot is shared by every
-//! thread that launches it. So each queue has a line that holds references to the queue and its
-//! recent kernels, at the cost of one uncontended lock.
-//!
-//! That lock is only ever tried. A launch can block for as long as a kernel runs, and nobody may
-//! wait behind it: another launch goes to the tables instead, and a destruction leaves a mark for
-//! the holder to act on.
+//! thread that launches it. So each queue has a [`Line`] that holds references to the queue and
+//! its recent kernels. A call can block for as long as a kernel runs, so nobody waits for a line:
+//! a second call on that queue goes to the tables instead.
 
+use super::line::Line;
 use super::slots::Slots;
 use super::{QUEUES, QueueEntry, SYMBOLS, SymbolEntry, Table, Token};
 use offload::Result;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard, TryLockError};
+use std::sync::Arc;
 
 /// Kernels that a queue remembers. Each has one place, by its token's index.
 const KERNELS: usize = 16;
 
 /// By the index of a queue's token.
-static LINES: Slots<Line> = Slots::new();
+static LINES: Slots<Line<Recent>> = Slots::new();
 
-/// Aligned to the pair of cache lines that processors fetch together.
-#[derive(Default)]
-#[repr(align(128))]
-struct Line {
-    /// Set after a handle has left its table, so that whoever sees it clear may trust `held`.
-    stale: AtomicBool,
-    held: Mutex<Held>,
-}
-
-type Remembered<T> = Option<(Token, Arc<T>)>;
+type Place<T> = Option<(Token, Arc<T>)>;
 
 #[derive(Default)]
-struct Held {
-    queue: Remembered<QueueEntry>,
-    kernels: [Remembered<SymbolEntry>; KERNELS],
+struct Recent {
+    queue: Place<QueueEntry>,
+    kernels: [Place<SymbolEntry>; KERNELS],
 }
 
-impl Line {
-    /// What the line holds, with nothing in it that was destroyed before this call.
-    #[inline]
-    fn try_hold(&self) -> Option<MutexGuard<'_, Held>> {
-        let mut held = match self.held.try_lock() {
-            Ok(held) => held,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return None,
-        };
-        if self.stale.load(SeqCst) {
-            self.clear(&mut held);
-        }
-        Some(held)
-    }
-
-    #[cold]
-    fn clear(&self, held: &mut Held) {
-        // Reading the mark as it is cleared orders this after the removal that set it last.
-        self.stale.swap(false, SeqCst);
-        *held = Held::default();
-    }
-
-    /// Acts on a mark, unless the line is held: its holder comes here after letting go.
-    #[inline]
-    fn sweep(&self) {
-        while self.stale.load(SeqCst) && self.try_hold().is_some() {
-            std::hint::spin_loop();
-        }
-    }
-
-    fn forget(&self) {
-        self.stale.store(true, SeqCst);
-        self.sweep();
-    }
-}
-
-#[inline]
-fn recall<'a, T>(
-    place: &'a mut Remembered<T>,
-    table: &Table<Arc<T>>,
-    token: Token,
-) -> Result<&'a T> {
+#[inline(always)]
+fn recall<'a, T>(place: &'a mut Place<T>, table: &Table<Arc<T>>, token: Token) -> Result<&'a T> {
     place.take_if(|(known, _)| *known != token);
     match place {
         Some((_, entry)) => Ok(entry),
@@ -86,41 +34,66 @@ fn recall<'a, T>(
     }
 }
 
-/// Makes the line of a new queue.
+/// Lends `f` the places of a queue and a kernel: its line's if that is free, or else empty ones.
+#[inline(always)]
+fn with_places(
+    queue: Token,
+    kernel: Token,
+    f: impl FnOnce(&mut Place<QueueEntry>, &mut Place<SymbolEntry>) -> Result<()>,
+) -> Result<()> {
+    let line = LINES.get(queue.index());
+    let line = line.ok_or_else(|| QUEUES.refuse(queue))?;
+    line.with(
+        #[inline(always)]
+        |recent| {
+            let mut empty = (None, None);
+            let place = kernel.index() as usize % KERNELS;
+            let (queue, kernel) = match recent {
+                Some(recent) => (&mut recent.queue, &mut recent.kernels[place]),
+                None => (&mut empty.0, &mut empty.1),
+            };
+            f(queue, kernel)
+        },
+    )
+}
+
+/// Makes the line of a new queue, before its handle is given out.
 pub(crate) fn prepare(queue: Token) {
     LINES.get_or_grow(queue.index());
 }
 
-/// Lends `launch` a queue and a symbol.
-#[inline]
-pub(crate) fn with(
+/// Lends `f` a queue.
+#[inline(always)]
+pub(crate) fn with_queue(queue: Token, f: impl FnOnce(&QueueEntry) -> Result<()>) -> Result<()> {
+    with_places(queue, Token::NULL, |place, _| {
+        f(recall(place, &QUEUES, queue)?)
+    })
+}
+
+/// Lends `f` a queue and a symbol.
+#[inline(always)]
+pub(crate) fn with_queue_and_symbol(
     queue: Token,
-    kernel: Token,
-    launch: impl FnOnce(&QueueEntry, &SymbolEntry) -> Result<()>,
+    symbol: Token,
+    f: impl FnOnce(&QueueEntry, &SymbolEntry) -> Result<()>,
 ) -> Result<()> {
-    let line = LINES.get(queue.index());
-    let outcome = {
-        let (mut held, mut unshared) = (line.and_then(Line::try_hold), (None, None));
-        let (queue_place, kernel_place) = match held.as_deref_mut() {
-            Some(held) => (
-                &mut held.queue,
-                &mut held.kernels[kernel.index() as usize % KERNELS],
-            ),
-            None => (&mut unshared.0, &mut unshared.1),
-        };
-        let queue = recall(queue_place, &QUEUES, queue);
-        queue.and_then(|queue| launch(queue, recall(kernel_place, &SYMBOLS, kernel)?))
-    };
-    line.inspect(|line| line.sweep());
-    outcome
+    with_places(
+        queue,
+        symbol,
+        #[inline(always)]
+        |queue_place, symbol_place| {
+            let queue = recall(queue_place, &QUEUES, queue)?;
+            f(queue, recall(symbol_place, &SYMBOLS, symbol)?)
+        },
+    )
 }
 
 /// Lets go of a queue that has left its table.
 pub(crate) fn forget_queue(queue: Token) {
-    LINES.get(queue.index()).inspect(|line| line.forget());
+    LINES.get(queue.index()).inspect(|line| line.invalidate());
 }
 
 /// Lets go of everything, after symbols or several queues have left their tables.
 pub(crate) fn forget_all() {
-    LINES.iter().for_each(Line::forget);
+    LINES.iter().for_each(Line::invalidate);
 }

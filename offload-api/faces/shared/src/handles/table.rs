@@ -95,7 +95,12 @@ impl<T: Clone> Table<T> {
         let slot = self.slots.get(token.index()).map(lock);
         let live = slot.filter(|slot| slot.token == token);
         let found = live.and_then(|mut slot| f(&mut slot.object));
-        found.ok_or_else(|| self.kind.refuse(token))
+        found.ok_or_else(|| self.refuse(token))
+    }
+
+    /// The error for a token that is not in the table.
+    pub(crate) fn refuse(&self, token: Token) -> Error {
+        self.kind.refuse(token)
     }
 
     pub(crate) fn get(&self, token: Token) -> Result<T> {
