@@ -49,11 +49,12 @@ impl Program {
     fn run_all(&self, kind: KernelKind) -> Result<()> {
         for (name, _) in self.object.kernels.iter().filter(|(_, it)| it.kind == kind) {
             let (kernel, queue) = (self.kernel(name)?, Queue::new(&self.device)?);
-            queue.run_to_end(&UserWork::new(
+            queue.dispatch(&UserWork::new(
                 &kernel,
                 Shape::linear(1, 1),
                 std::iter::empty(),
             ))?;
+            queue.sync()?;
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ impl Queue {
     #[inline]
     pub(crate) fn dispatch(&self, work: &impl Work) -> Result<()> {
         let mut tail = lock(&self.tail);
-        let (mut writer, _) = self.writer(&mut tail)?;
+        let mut writer = self.writer(&mut tail)?;
         let surroundings = Surroundings {
             queue: writer.queue_address(),
             grid_state: 0,
@@ -55,16 +55,6 @@ impl Queue {
         unsafe { writer.submit(&[packet]) }
     }
 
-    /// Runs one dispatch and waits for it. After a failure, nothing of it is still running.
-    pub(crate) fn run_to_end(&self, work: &impl Work) -> Result<()> {
-        let marker = self.device.markers.take()?;
-        let run = || {
-            self.dispatch(work)?;
-            self.mark(&mut lock(&self.tail), marker)?.wait(&self.device)
-        };
-        run().or_else(|error| self.device.health.check().and(Err(error)))
-    }
-
     /// Submits packets that were made earlier.
     ///
     /// # Safety
@@ -72,7 +62,7 @@ impl Queue {
     pub(crate) unsafe fn replay(&self, packets: &[Packet]) -> Result<()> {
         let mut tail = lock(&self.tail);
         // SAFETY: the caller's promise.
-        unsafe { self.writer(&mut tail)?.0.submit(packets) }
+        unsafe { self.writer(&mut tail)?.submit(packets) }
     }
 
     pub(crate) fn copy(&self, plan: &CopyPlan, launches: &MultiGrids) -> Result<()> {
@@ -114,13 +104,19 @@ impl Queue {
         let mut tail = lock(&self.tail);
         match &*tail {
             Tail::Marked(last, _) if last.is(marker) => Ok(()),
-            _ => self.writer(&mut tail)?.0.wait_for(marker),
+            _ => self.writer(&mut tail)?.wait_for(marker),
         }
     }
 
+    /// It fails only on a lost device: once it returns, the core frees what the work used.
     pub(crate) fn sync(&self) -> Result<()> {
-        let device = &self.device;
-        let end = self.end(&mut lock(&self.tail), || device.markers.take());
+        let (device, mut tail) = (&self.device, lock(&self.tail));
+        let end = self.end(&mut tail, || device.markers.take()).or_else(|_| {
+            self.writer(&mut tail)?.drain()?;
+            *tail = Tail::Idle;
+            Ok(None)
+        });
+        drop(tail);
         let waited = end.and_then(|end| end.map_or(Ok(()), |marker| marker.wait(device)));
         device.health.check().and(waited)
     }
@@ -146,16 +142,16 @@ impl Queue {
         }
     }
 
-    /// The ring for the next packet and its number, behind all earlier work.
+    /// The ring for the next packet, behind all earlier work.
     #[inline]
-    fn writer(&self, tail: &mut Tail) -> Result<(Writer<'_>, usize)> {
+    fn writer(&self, tail: &mut Tail) -> Result<Writer<'_>> {
         match *tail {
-            Tail::Open(ring) => Ok((self.device.ring(ring)?.writer()?, ring)),
+            Tail::Open(ring) => self.device.ring(ring)?.writer(),
             _ => self.reopen(tail),
         }
     }
 
-    fn reopen(&self, tail: &mut Tail) -> Result<(Writer<'_>, usize)> {
+    fn reopen(&self, tail: &mut Tail) -> Result<Writer<'_>> {
         let (ring, after) = match &*tail {
             Tail::Marked(marker, _) if marker.is_complete() => (None, None),
             Tail::Marked(marker, None) => (None, Some(marker)),
@@ -168,13 +164,14 @@ impl Queue {
             writer.wait_for(marker)?;
         }
         *tail = Tail::Open(ring);
-        Ok((writer, ring))
+        Ok(writer)
     }
 
     fn mark(&self, tail: &mut Tail, marker: Marker) -> Result<Marker> {
-        let (mut writer, ring) = self.writer(tail)?;
-        writer.mark(&marker)?;
-        *tail = Tail::Marked(marker.clone(), Some(ring));
+        self.writer(tail)?.mark(&marker)?;
+        if let Tail::Open(ring) = *tail {
+            *tail = Tail::Marked(marker.clone(), Some(ring));
+        }
         Ok(marker)
     }
 

@@ -173,18 +173,24 @@ impl Writer<'_> {
 
     #[cold]
     fn next_chunk(&mut self) -> Result<()> {
-        let Ring {
-            tick_counter,
-            health,
-            ..
-        } = self.ring;
         let tick = self.tick(None)?;
-        let needed = counter_at(self.state.kernargs.next_chunk_free_after());
-        while tick_counter.value() > needed {
-            health.admit()?;
-            health.stall(|| tick_counter.wait_for_at_most(needed));
-        }
+        self.await_tick(self.state.kernargs.next_chunk_free_after())?;
         self.state.kernargs.advance(tick);
+        Ok(())
+    }
+
+    /// Waits for all packets without a marker, at the price of keeping others off the ring.
+    pub fn drain(&mut self) -> Result<()> {
+        let tick = self.tick(None)?;
+        self.await_tick(tick)
+    }
+
+    fn await_tick(&self, tick: u64) -> Result<()> {
+        let (counter, health) = (&self.ring.tick_counter, &self.ring.health);
+        while counter.value() > counter_at(tick) {
+            health.admit()?;
+            health.stall(|| counter.wait_for_at_most(counter_at(tick)));
+        }
         Ok(())
     }
 

@@ -11,6 +11,7 @@ pub const CASES: &[Case] = &[
     Case::once("each.memory", &[], memory),
     Case::once("queue.a_million_launches", &[], a_million_launches),
     Case::once("queue.a_launch_takes_nothing", &[], a_launch_takes_nothing),
+    Case::once("queue.sync_without_a_signal", &[], sync_without_a_signal),
     Case::once("queue.full_rings_wait", &[], full_rings_wait),
     Case::once(
         "queue.one_doorbell_for_a_list",
@@ -158,6 +159,19 @@ fn a_launch_takes_nothing(gpu: Device) {
     assert!(!queue.is_done());
     (Control::get().pause)(false);
     eventually("the queue is done", || queue.is_done());
+}
+
+/// A sync that gave up would let the core free memory that is in use.
+fn sync_without_a_signal(gpu: Device) {
+    let (program, queue) = (gpu.load(&image(gpu, &[])), gpu.queue());
+    program
+        .kernel("nothing")
+        .launch(1, 1, args![])
+        .on(&queue)
+        .ok();
+    (Control::get().fail_call)(counters().calls + 1);
+    queue.sync();
+    assert_that!((counters().injected, counters().dispatches), eq((1, 1)));
 }
 
 /// Behind a kernel that does not end, first packets run out, then arguments.

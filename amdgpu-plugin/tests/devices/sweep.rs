@@ -168,12 +168,8 @@ impl Session {
             .filter(|_| !self.has_lost_work.get())
         {
             // SAFETY: the buffer is host memory, and its queue is idle.
-            assert_that!(
-                unsafe { *buffer.host_ptr() },
-                eq(13),
-                "{:?} memory",
-                buffer.kind
-            );
+            let value = unsafe { *buffer.host_ptr() };
+            assert_that!(value, eq(13), "{:?} memory", buffer.kind);
         }
 
         let (host, lock) = (pageable.at(0), OL_MEMORY_REGISTER_FLAG_LOCK_MEMORY);

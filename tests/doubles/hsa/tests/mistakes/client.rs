@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Calls a function that has to succeed.
 #[macro_export]
+#[allow(clippy::macro_metavars_in_unsafe)]
 macro_rules! hsa {
     ($client:expr, $($call:tt)+) => {
         // SAFETY: the double checks its arguments; a scenario is meant to end its own process.
