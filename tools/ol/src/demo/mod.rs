@@ -58,12 +58,12 @@ fn introduce(
     out: &mut impl Write,
     number: usize,
     device: &Device,
-    joined: bool,
+    args: &Args,
 ) -> Result<Option<Solver>> {
     writeln!(out, "\nDevice {number}: {}", device.info().name)?;
-    match Solver::obstacle(device, joined) {
+    match Solver::obstacle(device, args.all_devices) {
         Some(reason) => Ok(writeln!(out, "  skipped: {reason}").map(|()| None)?),
-        None => Solver::load(device).map(Some),
+        None => Solver::load(device, args.size).map(Some),
     }
 }
 
@@ -88,7 +88,7 @@ pub fn run(args: Args) -> Result<()> {
 
     let (mut solvers, mut failures) = (Vec::new(), 0);
     for (number, device) in &devices {
-        let outcome = introduce(out, *number, device, args.all_devices).and_then(|solver| {
+        let outcome = introduce(out, *number, device, &args).and_then(|solver| {
             let Some(solver) = solver else { return Ok(()) };
             writeln!(out, "  {solver}")?;
             solvers.push(solver);

@@ -6,7 +6,8 @@ use offload::{Device, Kernel, LaunchConfig, Queue};
 /// `demo/relax.c` for every architecture. The runtime picks the best match for a device.
 const CONTAINER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/relax.image"));
 
-const GPU_GROUP_SIZE: u32 = 128;
+/// A multiple of every GPU's lane count.
+const GROUP_SIZE_STEP: u32 = 64;
 
 pub struct Solver {
     pub queue: Queue,
@@ -31,13 +32,15 @@ impl Solver {
         }
     }
 
-    pub fn load(device: &Device) -> Result<Self> {
+    pub fn load(device: &Device, columns: u32) -> Result<Self> {
         let kernel = device.load_program(CONTAINER)?.kernel("relax")?;
         let info = device.info();
-        // A CPU core does best with one work-item that runs vector code.
+        // A CPU core does best with one work-item that runs vector code, a GPU with one a column.
         let group_size = match info.lanes {
             Some(1) => 1,
-            _ => GPU_GROUP_SIZE.min(kernel.max_group_size()),
+            _ => columns
+                .next_multiple_of(GROUP_SIZE_STEP)
+                .min(kernel.max_group_size()),
         };
         // More groups than compute units would only make the barrier slower.
         let max_groups = kernel.max_cooperative_groups(group_size, 0)?;
