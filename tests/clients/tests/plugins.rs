@@ -22,7 +22,7 @@ const FLAWS: [(&str, &str); 12] = [
     ("FAILS_TO_START", "the accelerator is unplugged"),
     ("FAILS_WITHOUT_MESSAGE", "12345"),
     ("FAILS_TO_DESCRIBE", "the device does not answer"),
-    ("NAMELESS_DEVICE", "name"),
+    ("NAMELESS_DEVICE", "Name"),
 ];
 
 /// What the client says of one plugin file.
@@ -55,8 +55,8 @@ fn a_bad_plugin_gives_its_reason_and_spares_the_others() {
     let files = [
         ("truncated", "truncated"),
         ("text", "ELF"),
-        ("empty", ""),
-        ("folder", "directory"),
+        ("empty", "not a shared library"),
+        ("folder", "not a shared library"),
         ("dangling", "No such file"),
     ];
 
