@@ -44,13 +44,17 @@ impl Health {
     /// Fails if the device is lost. It never blocks, so it may be called under a ring's lock.
     #[inline]
     pub fn admit(&self) -> Result<()> {
-        self.cause.get().map_or(Ok(()), |cause| {
-            Err(self
-                .failure
-                .get()
-                .cloned()
-                .unwrap_or_else(|| lost(cause, &[])))
-        })
+        self.cause
+            .get()
+            .map_or(Ok(()), |cause| Err(self.refusal(cause)))
+    }
+
+    #[cold]
+    fn refusal(&self, cause: &str) -> Error {
+        self.failure
+            .get()
+            .cloned()
+            .unwrap_or_else(|| lost(cause, &[]))
     }
 
     /// Fails if the device is lost, once all its work has stopped.

@@ -16,6 +16,9 @@ pub struct Kernel {
     pub(crate) layout: KernelLayout,
     pub(crate) object: u64,
     pub(crate) machine: Machine,
+    /// The size and alignment of the block for its arguments, the spare word included.
+    pub(crate) block_layout: (usize, usize),
+    hidden: HiddenOffsets,
     private_size: u32,
 }
 
@@ -59,12 +62,30 @@ impl Shape {
     }
 }
 
-/// The addresses that hidden arguments hold.
-#[derive(Clone, Copy)]
-pub struct Surroundings {
-    pub queue: u64,
-    /// 0 unless the launch is cooperative.
-    pub grid_state: u64,
+/// The offsets of the hidden arguments that every launch fills in. One that the kernel does not
+/// list goes to a spare word after the others, so that writing them takes no branch.
+struct HiddenOffsets {
+    group_count: [usize; 3],
+    group_size: [usize; 3],
+    dimensions: usize,
+    dynamic_shared: usize,
+    queue: usize,
+}
+
+impl HiddenOffsets {
+    fn new(layout: &KernelLayout) -> Self {
+        let offset_of = |wanted| {
+            let listed = layout.hidden.iter().find(|&&(hidden, _)| hidden == wanted);
+            listed.map_or(layout.argument_size, |&(_, offset)| offset)
+        };
+        Self {
+            group_count: [0, 1, 2].map(Hidden::GroupCount).map(offset_of),
+            group_size: [0, 1, 2].map(Hidden::GroupSize).map(offset_of),
+            dimensions: offset_of(Hidden::Dimensions),
+            dynamic_shared: offset_of(Hidden::DynamicSharedSize),
+            queue: offset_of(Hidden::Queue),
+        }
+    }
 }
 
 impl Kernel {
@@ -83,6 +104,11 @@ impl Kernel {
             object: executable.kernel_object(&layout.symbol)?,
             private_size: fixed.saturating_add(stack).min(MAX_STACK_SIZE).max(fixed),
             machine: device.machine,
+            block_layout: (
+                layout.argument_size + size_of::<u64>(),
+                layout.argument_alignment.max(ARGUMENT_ALIGNMENT),
+            ),
+            hidden: HiddenOffsets::new(layout),
             layout: layout.clone(),
         })
     }
@@ -96,50 +122,44 @@ impl Kernel {
         }
     }
 
-    #[inline]
-    pub(crate) fn argument_alignment(&self) -> usize {
-        self.layout.argument_alignment.max(ARGUMENT_ALIGNMENT)
-    }
-
-    /// Lays out `values` and the hidden arguments in `block`, which has the layout's size.
+    /// Lays out `values` and the hidden arguments, apart from a cooperative grid's state. `queue` is
+    /// the address of the hardware queue.
     #[inline]
     pub(crate) fn write_arguments<'a>(
         &self,
         block: &mut [u8],
         values: impl Iterator<Item = &'a [u8]>,
         shape: &Shape,
-        surroundings: Surroundings,
+        queue: u64,
     ) {
-        #[inline]
-        fn put<const N: usize>(block: &mut [u8], offset: usize, bytes: [u8; N]) {
-            block[offset..offset + N].copy_from_slice(&bytes);
-        }
+        assert!(block.len() == self.block_layout.0);
         block.fill(0);
-        for (slot, value) in self.layout.explicit.iter().zip(values) {
-            // The common sizes need no call to `memcpy`.
-            if let Ok(pointer) = <[u8; 8]>::try_from(value) {
-                put(block, slot.offset, pointer);
-            } else if let Ok(word) = <[u8; 4]>::try_from(value) {
-                put(block, slot.offset, word);
-            } else {
-                block[slot.offset..][..value.len()].copy_from_slice(value);
-            }
-        }
-        for &(hidden, offset) in &self.layout.hidden {
-            match hidden {
-                Hidden::GroupCount(axis) => {
-                    put(block, offset, shape.groups[axis as usize].to_le_bytes())
+        let (block, hidden) = (block.as_mut_ptr(), &self.hidden);
+        // SAFETY: the parser has checked that each argument lies within the block and has the width
+        // that is written here, and the spare word takes any width.
+        unsafe {
+            for (slot, value) in self.layout.explicit.iter().zip(values) {
+                let (to, from) = (block.add(slot.offset), value.as_ptr());
+                // The common sizes need no call to `memcpy`.
+                match value.len().min(slot.size) {
+                    8 => to
+                        .cast::<u64>()
+                        .write_unaligned(from.cast::<u64>().read_unaligned()),
+                    4 => to
+                        .cast::<u32>()
+                        .write_unaligned(from.cast::<u32>().read_unaligned()),
+                    size => to.copy_from_nonoverlapping(from, size),
                 }
-                Hidden::GroupSize(axis) => put(
-                    block,
-                    offset,
-                    (shape.group_size[axis as usize] as u16).to_le_bytes(),
-                ),
-                Hidden::Dimensions => put(block, offset, shape.dimensions().to_le_bytes()),
-                Hidden::DynamicSharedSize => put(block, offset, shape.dynamic_shared.to_le_bytes()),
-                Hidden::GridState => put(block, offset, surroundings.grid_state.to_le_bytes()),
-                Hidden::Queue => put(block, offset, surroundings.queue.to_le_bytes()),
             }
+            let put16 = |offset, value| block.add(offset).cast::<u16>().write_unaligned(value);
+            let put32 = |offset, value| block.add(offset).cast::<u32>().write_unaligned(value);
+            for axis in 0..3 {
+                put32(hidden.group_count[axis], shape.groups[axis]);
+                put16(hidden.group_size[axis], shape.group_size[axis] as u16);
+            }
+            put16(hidden.dimensions, shape.dimensions());
+            put32(hidden.dynamic_shared, shape.dynamic_shared);
+            block.add(hidden.queue).cast::<u64>().write_unaligned(queue);
         }
     }
 

@@ -27,6 +27,17 @@ impl AmdgpuPlugin {
     fn device(&self, index: u32) -> &Arc<Device> {
         &self.devices[index as usize]
     }
+
+    /// Out of line, so that its large frame costs an ordinary launch nothing.
+    #[inline(never)]
+    fn launch_cooperatively(
+        &self,
+        device: u32,
+        queue: Option<&Queue>,
+        launch: Launch<Kernel>,
+    ) -> Result<()> {
+        self.commit_launch(queue, self.prepare_launch(device, queue, launch)?)
+    }
 }
 
 impl Drop for AmdgpuPlugin {
@@ -158,7 +169,7 @@ impl Plugin for AmdgpuPlugin {
     #[inline]
     fn launch(&self, device: u32, queue: Option<&Queue>, launch: Launch<Kernel>) -> Result<()> {
         if launch.is_cooperative() {
-            return self.commit_launch(queue, self.prepare_launch(device, queue, launch)?);
+            return self.launch_cooperatively(device, queue, launch);
         }
         given(queue)?.dispatch(&UserWork::of(&launch))
     }

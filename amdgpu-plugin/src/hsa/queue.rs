@@ -107,11 +107,6 @@ impl AqlQueue {
         self.raw.as_ptr() as u64
     }
 
-    /// The most packets to submit at once.
-    pub fn batch_limit(&self) -> usize {
-        (self.size / 2) as usize
-    }
-
     /// One past the index of the last packet submitted here.
     pub fn end(&self) -> u64 {
         self.end
@@ -140,7 +135,7 @@ impl AqlQueue {
     /// fails the queue is left stalled, so it may fail only for a queue that is lost anyway.
     ///
     /// # Safety
-    /// There are 1 to [`batch_limit`](Self::batch_limit) packets, and what they refer to lives
+    /// There are some packets, fewer than slots, and what they refer to lives
     /// until they have completed.
     #[inline]
     pub unsafe fn submit(

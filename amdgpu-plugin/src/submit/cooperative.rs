@@ -5,7 +5,7 @@ use crate::code_object::Hidden;
 use crate::device::Device;
 use crate::hsa::Block;
 use crate::hsa::sys::HSA_QUEUE_TYPE_COOPERATIVE;
-use crate::kernel::{Dispatch, Kernel, Shape, Surroundings};
+use crate::kernel::{Dispatch, Kernel, Shape};
 use crate::kernel_abi::*;
 use offload_plugin_sdk::abi::olx_multi_grid_t;
 use offload_plugin_sdk::{Error, ErrorCode, Launch, Result};
@@ -66,17 +66,14 @@ impl Grid {
             shape,
             values,
         } = UserWork::of(launch);
-        let surroundings = Surroundings {
-            queue: device.cooperative()?.ring.address(),
-            grid_state: 0,
-        };
-        let mut arguments = smallvec![0; kernel.layout.argument_size];
-        kernel.write_arguments(&mut arguments, values, &shape, surroundings);
+        let queue = device.cooperative()?.ring.address();
+        let mut arguments = smallvec![0; kernel.block_layout.0];
+        kernel.write_arguments(&mut arguments, values, &shape, queue);
         let one_group = Shape::linear(1, BUILTIN_GROUP_SIZE);
         Ok(Self {
             dispatch: kernel.dispatch(&shape),
             arguments,
-            alignment: kernel.argument_alignment(),
+            alignment: kernel.block_layout.1,
             state_offsets: (kernel.layout.hidden.iter())
                 .filter_map(|&(hidden, offset)| (hidden == Hidden::GridState).then_some(offset))
                 .collect(),

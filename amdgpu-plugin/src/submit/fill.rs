@@ -4,7 +4,7 @@ use super::Work;
 use crate::code_object::MAX_ARGUMENT_BYTES;
 use crate::device::Device;
 use crate::hsa::Packet;
-use crate::kernel::{ARGUMENT_ALIGNMENT, Kernel, Shape, Surroundings};
+use crate::kernel::{ARGUMENT_ALIGNMENT, Kernel, Shape};
 use crate::kernel_abi::{BUILTIN_FILL_VECTOR, BUILTIN_GROUP_SIZE, builtin_fill_t};
 use offload_plugin_sdk::{Error, Fill, Result};
 
@@ -61,7 +61,7 @@ impl Work for FillWork<'_> {
         )
     }
 
-    fn write(&self, block: &mut [u8], _: Surroundings) -> Packet {
+    fn write(&self, block: &mut [u8], _: u64) -> Packet {
         let (arguments, pattern) = block.split_at_mut(size_of::<builtin_fill_t>());
         arguments.copy_from_slice(bytemuck::bytes_of(&self.arguments));
         for piece in pattern.chunks_mut(self.pattern.len()) {

@@ -4,7 +4,7 @@
 use super::{CopyPlan, FillWork, Grid, MultiGrids, Queue, UserWork, Work};
 use crate::device::Device;
 use crate::hsa::{Block, Packet};
-use crate::kernel::{Kernel, Surroundings};
+use crate::kernel::Kernel;
 use offload_plugin_sdk::{Command, Error, Result};
 use std::sync::Arc;
 
@@ -67,16 +67,13 @@ impl List {
         // SAFETY: the block is new, is that large, and is host memory.
         let memory = unsafe { std::slice::from_raw_parts_mut(arguments.address(), size) };
         // From gfx9 on no compiled code depends on which of the device's queues this is.
-        let surroundings = Surroundings {
-            queue: device.ring(0)?.address(),
-            grid_state: 0,
-        };
+        let queue = device.ring(0)?.address();
         let mut steps = Vec::new();
         for draft in drafts {
             match draft {
                 Draft::Other(step) => steps.push(step),
                 Draft::Dispatch(work, offset) => {
-                    let packet = work.write(&mut memory[offset..][..work.layout().0], surroundings);
+                    let packet = work.write(&mut memory[offset..][..work.layout().0], queue);
                     match steps.last_mut() {
                         Some(Step::Packets(packets)) => packets.push(packet),
                         _ => steps.push(Step::Packets(vec![packet])),

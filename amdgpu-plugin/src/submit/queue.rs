@@ -1,10 +1,9 @@
 //! An in-order queue, whose work moves between a ring, the copy engines and the cooperative queue.
 
 use super::ring::Writer;
-use super::{CopyPlan, Event, Grid, Marker, MultiGrids, Work};
+use super::{CopyPlan, Event, Grid, Marker, MultiGrids, Ring, Work};
 use crate::device::Device;
 use crate::hsa::Packet;
-use crate::kernel::Surroundings;
 use crate::lock;
 use offload_plugin_sdk::Result;
 use std::sync::{Arc, Mutex};
@@ -45,12 +44,9 @@ impl Queue {
     pub(crate) fn dispatch(&self, work: &impl Work) -> Result<()> {
         let mut tail = lock(&self.tail);
         let mut writer = self.writer(&mut tail)?;
-        let surroundings = Surroundings {
-            queue: writer.queue_address(),
-            grid_state: 0,
-        };
+        let queue = writer.queue_address();
         let (size, alignment) = work.layout();
-        let packet = work.write(writer.arguments(size, alignment)?, surroundings);
+        let packet = work.write(writer.arguments(size, alignment)?, queue);
         // SAFETY: the arguments are the ring's, and the core keeps the program and the memory.
         unsafe { writer.submit(&[packet]) }
     }
@@ -61,8 +57,10 @@ impl Queue {
     /// What they refer to lives until they have ended.
     pub(crate) unsafe fn replay(&self, packets: &[Packet]) -> Result<()> {
         let mut tail = lock(&self.tail);
+        let mut writer = self.writer(&mut tail)?;
+        let mut batches = packets.chunks(Ring::BATCH);
         // SAFETY: the caller's promise.
-        unsafe { self.writer(&mut tail)?.submit(packets) }
+        batches.try_for_each(|batch| unsafe { writer.submit(batch) })
     }
 
     pub(crate) fn copy(&self, plan: &CopyPlan, launches: &MultiGrids) -> Result<()> {
@@ -151,6 +149,7 @@ impl Queue {
         }
     }
 
+    #[inline(never)]
     fn reopen(&self, tail: &mut Tail) -> Result<Writer<'_>> {
         let (ring, after) = match &*tail {
             Tail::Marked(marker, _) if marker.is_complete() => (None, None),

@@ -7,9 +7,7 @@ use super::Marker;
 use super::kernarg::KernargRing;
 use crate::device::Device;
 use crate::fault::{self, Health};
-use crate::hsa::sys::{
-    HSA_AGENT_INFO_QUEUE_MAX_SIZE, HSA_QUEUE_TYPE_COOPERATIVE, hsa_queue_type32_t,
-};
+use crate::hsa::sys::{HSA_QUEUE_TYPE_COOPERATIVE, hsa_queue_type32_t};
 use crate::hsa::{AqlQueue, Packet, Signal};
 use crate::lock;
 use offload_plugin_sdk::Result;
@@ -17,7 +15,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-const PACKETS: u32 = 4096;
+const PACKETS: u32 = 2 * Ring::BATCH as u32;
 /// The read index raises no interrupt, so a full ring is polled.
 const ROOM_POLL: Duration = Duration::from_micros(50);
 /// The tick counter's first value.
@@ -54,11 +52,13 @@ pub struct Ring {
 }
 
 impl Ring {
+    /// The most packets to submit at once: half the ring, so that the GPU has work meanwhile.
+    pub const BATCH: usize = 2048;
+
     pub fn new(device: &Device, kind: hsa_queue_type32_t) -> Result<Self> {
         let (agent, health) = (&device.agent, Arc::clone(&device.health));
-        let size = PACKETS.min(agent.info(HSA_AGENT_INFO_QUEUE_MAX_SIZE)?);
         let tag = Arc::as_ptr(&health).addr();
-        let queue = AqlQueue::new(agent, kind, size, fault::on_queue_error, tag)?;
+        let queue = AqlQueue::new(agent, kind, PACKETS, fault::on_queue_error, tag)?;
         Ok(Self {
             address: queue.address(),
             state: Mutex::new(State {
@@ -163,7 +163,7 @@ impl Writer<'_> {
     }
 
     /// A block for arguments. Submit the packets that use it before asking for the next.
-    #[inline]
+    #[inline(always)]
     pub fn arguments(&mut self, size: usize, alignment: usize) -> Result<&mut [u8]> {
         if !self.state.kernargs.fits(size, alignment) {
             self.next_chunk()?;
@@ -194,10 +194,10 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Submits packets; those that fit in half the ring stay adjacent and ring the doorbell once.
+    /// Submits adjacent packets with one doorbell.
     ///
     /// # Safety
-    /// What they refer to lives until they have ended.
+    /// There are 1 to [`Ring::BATCH`], and what they refer to lives until they have ended.
     #[inline]
     pub unsafe fn submit(&mut self, packets: &[Packet]) -> Result<()> {
         let health = &self.ring.health;
@@ -206,11 +206,8 @@ impl Writer<'_> {
             health.admit()
         };
         self.state.claimed = false;
-        for batch in packets.chunks(self.state.queue.batch_limit()) {
-            // SAFETY: the caller's promise.
-            unsafe { self.state.queue.submit(batch, wait) }?;
-        }
-        Ok(())
+        // SAFETY: the caller's promise.
+        unsafe { self.state.queue.submit(packets, wait) }
     }
 
     /// Completes `marker` after all earlier packets, with their results visible everywhere.

@@ -1,7 +1,7 @@
 //! Dispatches whose arguments can be written wherever they are needed.
 
 use crate::hsa::Packet;
-use crate::kernel::{Kernel, Shape, Surroundings};
+use crate::kernel::{Kernel, Shape};
 use offload_plugin_sdk::{Arguments, Launch};
 
 /// One dispatch.
@@ -10,7 +10,8 @@ pub trait Work {
     fn layout(&self) -> (usize, usize);
 
     /// Writes the arguments to `block`, which the GPU can read, and gives the packet for them.
-    fn write(&self, block: &mut [u8], surroundings: Surroundings) -> Packet;
+    /// `queue` is the address of the hardware queue.
+    fn write(&self, block: &mut [u8], queue: u64) -> Packet;
 }
 
 /// A launch of a program's kernel.
@@ -40,16 +41,13 @@ impl<'call> UserWork<'call, Arguments<'call>> {
 impl<'call, Values: Iterator<Item = &'call [u8]> + Clone> Work for UserWork<'call, Values> {
     #[inline]
     fn layout(&self) -> (usize, usize) {
-        (
-            self.kernel.layout.argument_size,
-            self.kernel.argument_alignment(),
-        )
+        self.kernel.block_layout
     }
 
     #[inline]
-    fn write(&self, block: &mut [u8], surroundings: Surroundings) -> Packet {
+    fn write(&self, block: &mut [u8], queue: u64) -> Packet {
         let kernel = self.kernel;
-        kernel.write_arguments(block, self.values.clone(), &self.shape, surroundings);
+        kernel.write_arguments(block, self.values.clone(), &self.shape, queue);
         kernel.dispatch(&self.shape).with_arguments(block)
     }
 }

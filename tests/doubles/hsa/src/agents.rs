@@ -171,7 +171,6 @@ unsafe extern "C" fn hsa_agent_get_info(
             HSA_AGENT_INFO_WORKGROUP_MAX_DIM => answer(out, [1024u16; 3]),
             HSA_AGENT_INFO_WORKGROUP_MAX_SIZE => answer(out, 1024u32),
             HSA_AGENT_INFO_GRID_MAX_DIM => answer(out, [u32::MAX; 3]),
-            HSA_AGENT_INFO_QUEUE_MAX_SIZE => answer(out, 131_072u32),
             HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU => answer(out, chip.simds * chip.slots),
             HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT
             | HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT => answer(out, COMPUTE_UNITS),
