@@ -25,11 +25,12 @@ pub(crate) fn identify(bytes: &[u8]) -> (Format, &[u8]) {
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => (Format::Bitcode, bytes),
         _ => {
             let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-            if !skip_comments(text).starts_with(b".version") {
-                return (Format::Other, bytes);
+            let text = std::ffi::CStr::from_bytes_until_nul(text).map_or(text, |c| c.to_bytes());
+            if skip_comments(text).starts_with(b".version") {
+                (Format::Ptx, text)
+            } else {
+                (Format::Other, bytes)
             }
-            let end = text.iter().position(|&byte| byte == 0);
-            (Format::Ptx, &text[..end.unwrap_or(text.len())])
         }
     }
 }

@@ -184,5 +184,7 @@ fn ptx_loses_its_byte_order_mark_and_final_nul() {
         .flat_map(u16::to_le_bytes)
         .collect();
     expect_that!(refusal(&wide), contains_substring("UTF-16"));
-    expect_eq!(Entry::new(b"// .version", "", "").format, Format::Other);
+    for other in [b"// .version".as_slice(), b"// \0\n.version 7.0"] {
+        expect_eq!(Entry::new(other, "", "").format, Format::Other);
+    }
 }
