@@ -57,6 +57,11 @@ impl Generation {
         self >= Self::Llvm23
     }
 
+    /// Whether `OFFLOAD_FORCE_BLOCKING` is read.
+    pub(crate) fn can_force_blocking(self) -> bool {
+        self >= Self::Llvm24
+    }
+
     /// Whether the library shuts itself down when the process exits with references left.
     pub(crate) fn shuts_down_at_exit(self) -> bool {
         self >= Self::Llvm24

@@ -4,6 +4,7 @@
 //! functions and static constructors can always call the API.
 
 use crate::boundary::{stderr, trace};
+use crate::calls::blocking;
 use crate::handles::{self, DEVICES, DeviceEntry, Epoch, PLATFORMS, Token};
 use crate::{Call, lock};
 use offload::{Backend, Context, Device, Error, ErrorCode, Result, Runtime, RuntimeBuilder};
@@ -75,6 +76,7 @@ pub(crate) fn acquire(
     }
     trace::configure();
     stderr::start_logging();
+    blocking::configure(call);
     let backends = backends()?;
     let builder = CONFIGURE.get().map_or(Ok(Runtime::builder()), |f| f())?;
     let runtime = match backends {

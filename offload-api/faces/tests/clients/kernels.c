@@ -6,6 +6,8 @@ OLX_KERNEL(add, (char, Small), (int *, Out), (short, Medium)) {
   Out[olx_global_id(0)] += Small + Medium + (int)olx_global_id(0);
 }
 
+OLX_KERNEL(fail) { olx_trap("on purpose"); }
+
 /* Functions without a descriptor, in the two conventions. */
 void plain_values(long *Out, long Value) {
   __atomic_fetch_add(Out, Value, __ATOMIC_RELAXED);

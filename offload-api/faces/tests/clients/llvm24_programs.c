@@ -1,6 +1,7 @@
 /* LLVM 24: symbols, launches, and the additions on top of contexts. */
 #include "fixture.h"
 #include <offload/OffloadExt.h>
+#include <unistd.h>
 
 static ol_context_handle_t Context;
 static ol_program_handle_t Program;
@@ -69,6 +70,32 @@ CASE(a_plain_function_is_called_once_with_the_array) {
   Value = 0;
   OK(olSyncQueue(Queue));
   CHECK(Sum == 5);
+}
+
+static void fillLate(void *Queue) {
+  usleep(50000);
+  OK(olMemFill(Queue, Names, 1, "x", 1));
+}
+
+CASE(forced_blocking_waits_in_each_call_but_not_in_a_host_function) {
+  setenv("OFFLOAD_FORCE_BLOCKING", "1", 1);
+  startWithProgram();
+  ol_queue_handle_t Queue = queueIn(Context, Host[0]);
+  OK(olLaunchHostFunction(Queue, fillLate, Queue));
+  OK(olSyncQueue(Queue));
+  CHECK(Names[0] == 'x');
+
+  static char Source[8 << 20], Copy[sizeof Source];
+  OK(olMemFill(Queue, Source, 1, "y", sizeof Source));
+  CHECK(Source[sizeof Source - 1] == 'y');
+  OK(olMemcpy(Queue, Copy, NULL, Source, NULL, sizeof Source));
+  CHECK(Copy[sizeof Copy - 1] == 'y');
+  atomic_int Ran = 0;
+  OK(olLaunchHostFunction(Queue, setFlag, &Ran));
+  CHECK(Ran);
+  ol_symbol_handle_t Failing = kernelOf(Program, "fail");
+  GIVES(UNKNOWN,
+        olLaunchKernel(Queue, Host[0], Failing, &OneItem, NULL, 0, NULL, NULL));
 }
 
 CASE(a_command_list_replays_on_a_queue_of_a_context) {

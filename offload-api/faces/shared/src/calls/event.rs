@@ -46,7 +46,7 @@ pub fn sync(_: Call, event: Arg<ol_event_handle_t>) -> Result<()> {
 
 /// `olWaitEvents`. All handles are checked before the first wait is queued.
 pub fn wait(
-    _: Call,
+    call: Call,
     queue: Arg<ol_queue_handle_t>,
     events: Arg<*mut ol_event_handle_t>,
     count: Arg<usize>,
@@ -57,7 +57,8 @@ pub fn wait(
     let events: SmallVec<[_; 8]> = events.collect::<Result<_>>()?;
     events
         .iter()
-        .try_for_each(|entry| queue.wait_for(&entry.event))
+        .try_for_each(|entry| queue.wait_for(&entry.event))?;
+    wait_if_forced(call, queue)
 }
 
 /// `olGetEventElapsedTime`.

@@ -95,6 +95,7 @@ fn read_properties(mut properties: Arg<*const ol_kernel_launch_prop_t>) -> Resul
 /// struct that was just written field by field stalls the processor.
 #[inline(always)]
 fn submit(
+    call: Call,
     queue: Option<Token>,
     device: Token,
     symbol: Token,
@@ -120,7 +121,8 @@ fn submit(
             let kernel = symbol.kernel()?;
             config.cooperative = is_cooperative(properties)?;
             // SAFETY: C callers answer for what their kernels touch.
-            unsafe { queue.queue.launch_with(kernel, config, arguments) }
+            unsafe { queue.queue.launch_with(kernel, config, arguments) }?;
+            wait_if_forced(call, &queue.queue)
         },
     )
 }
@@ -140,7 +142,15 @@ pub fn separate(
         request.size.read()?,
     );
     let (queue, config) = (queue.optional_handle(), &mut shape(call, size));
-    submit(queue, device, kernel, config, request.properties, arguments)
+    submit(
+        call,
+        queue,
+        device,
+        kernel,
+        config,
+        request.properties,
+        arguments,
+    )
 }
 
 /// `olLaunchKernel` of LLVM 22.
@@ -163,5 +173,13 @@ pub fn packed(
     let (device, kernel, size) = (device.handle()?, kernel.handle()?, size.read()?);
     let arguments = Arguments::packed(data.cast().slice_or_empty(data_size)?);
     let (queue, config) = (queue.optional_handle(), &mut shape(call, size));
-    submit(queue, device, kernel, config, Arg::absent(), arguments)
+    submit(
+        call,
+        queue,
+        device,
+        kernel,
+        config,
+        Arg::absent(),
+        arguments,
+    )
 }

@@ -110,7 +110,7 @@ pub fn finish(_: Call, list: Arg<olx_command_list_handle_t>) -> Result<()> {
 
 /// `olxReplayCommandList`.
 pub fn replay(
-    _: Call,
+    call: Call,
     queue: Arg<ol_queue_handle_t>,
     list: Arg<olx_command_list_handle_t>,
 ) -> Result<()> {
@@ -120,7 +120,8 @@ pub fn replay(
     let finished = list.finished.get();
     queue
         .queue
-        .replay(finished.ok_or_else(|| Error::new(ErrorCode::InvalidArgument, unfinished))?)
+        .replay(finished.ok_or_else(|| Error::new(ErrorCode::InvalidArgument, unfinished))?)?;
+    wait_if_forced(call, &queue.queue)
 }
 
 /// `olxDestroyCommandList`.

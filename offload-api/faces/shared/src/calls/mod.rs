@@ -3,6 +3,7 @@
 //! Each checks in LLVM's order: the sizes and flags that LLVM checks first, then null handles,
 //! then null pointers, and only then whether handles are alive.
 
+pub(crate) mod blocking;
 pub mod context;
 pub mod device;
 pub(crate) mod device_facts;
@@ -22,6 +23,7 @@ pub mod transfer;
 
 /// The argument types that every module uses.
 mod prelude {
+    pub(super) use super::blocking::wait_if_forced;
     pub(crate) use crate::boundary::Facts;
     pub(crate) use crate::handles::*;
     pub(crate) use crate::{Arg, Call, Query, Visitor, session};

@@ -88,5 +88,7 @@ pub fn launch(
         unequal_grids: flags.value & OLX_MULTI_DEVICE_UNEQUAL_GRIDS != 0,
     };
     // SAFETY: C callers answer for what their kernels touch.
-    unsafe { session.runtime().launch_multi_device(&launches, options) }
+    unsafe { session.runtime().launch_multi_device(&launches, options) }?;
+    let mut queues = launches.iter().map(|launch| launch.queue);
+    queues.try_for_each(|queue| wait_if_forced(call, queue))
 }

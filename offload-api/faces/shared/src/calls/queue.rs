@@ -77,15 +77,17 @@ pub fn more_info(call: Call, queue: Arg<ol_queue_handle_t>, query: Query) -> Res
 
 /// `olLaunchHostFunction`.
 pub fn launch_host_function(
-    _: Call,
+    call: Call,
     queue: Arg<ol_queue_handle_t>,
     callback: Arg<ol_host_function_cb_t>,
     user_data: Arg<*mut c_void>,
 ) -> Result<()> {
     let (queue, callback) = (queue.handle()?, callback.callback()?);
     let user_data = user_data.value.expose_provenance();
-    QUEUES.get(queue)?.queue.call(move || {
+    let queue = &QUEUES.get(queue)?.queue;
+    queue.call(move || {
         // SAFETY: the header says that the callback gets this data later, on another thread.
         unsafe { callback(std::ptr::with_exposed_provenance_mut(user_data)) }
-    })
+    })?;
+    wait_if_forced(call, queue)
 }

@@ -73,7 +73,8 @@ impl Ends {
                 Some(entry) => entry.queue.copy_raw(to, from, extent),
                 None => session::current()?.runtime().copy_raw(to, from, extent),
             }
-        })
+        })?;
+        queue.map_or(Ok(()), |entry| wait_if_forced(call, &entry.queue))
     }
 }
 
@@ -159,7 +160,7 @@ pub(super) fn check_fill_size(pattern_size: Arg<usize>, size: Arg<usize>) -> Res
 
 /// `olMemFill`.
 pub fn fill(
-    _: Call,
+    call: Call,
     queue: Arg<ol_queue_handle_t>,
     address: Arg<*mut c_void>,
     pattern_size: Arg<usize>,
@@ -168,23 +169,20 @@ pub fn fill(
 ) -> Result<()> {
     check_fill_size(pattern_size, size)?;
     let (address, pattern) = (address.address()?, pattern.cast().slice(pattern_size)?);
+    let Some(queue) = queue.optional_handle() else {
+        let session = session::current()?;
+        // SAFETY: C callers keep their own memory valid during the call.
+        return unsafe { session.runtime().fill_raw(address, pattern, size.value) };
+    };
+    let queue = &QUEUES.get(queue)?.queue;
     // SAFETY: C callers keep their own memory valid until the fill is done.
-    unsafe {
-        match queue.optional_handle() {
-            Some(queue) => QUEUES
-                .get(queue)?
-                .queue
-                .fill_raw(address, pattern, size.value),
-            None => session::current()?
-                .runtime()
-                .fill_raw(address, pattern, size.value),
-        }
-    }
+    unsafe { queue.fill_raw(address, pattern, size.value) }?;
+    wait_if_forced(call, queue)
 }
 
 /// `olMemPrefetch`.
 pub fn prefetch(
-    _: Call,
+    call: Call,
     queue: Arg<ol_queue_handle_t>,
     count: Arg<usize>,
     addresses: Arg<*mut *const c_void>,
@@ -201,5 +199,6 @@ pub fn prefetch(
     let queue = &QUEUES.get(queue.handle()?)?.queue;
     let to_host = flags.value & OL_MEM_MIGRATION_FLAG_DEVICE_TO_HOST != 0;
     let mut ranges = addresses.iter().zip(sizes);
-    ranges.try_for_each(|(address, size)| queue.prefetch(address.cast(), *size, to_host))
+    ranges.try_for_each(|(address, size)| queue.prefetch(address.cast(), *size, to_host))?;
+    wait_if_forced(call, queue)
 }
