@@ -27,10 +27,9 @@ pub(super) struct Cache {
 
 /// Rounds up by at most an eighth, so that nearby sizes share blocks.
 pub(super) fn class_size(size: usize) -> usize {
-    let step = 1 << size.ilog2().saturating_sub(3);
-    size.checked_next_multiple_of(step)
-        .unwrap_or(size)
-        .max(SMALLEST_CLASS)
+    let mask = (1 << size.ilog2().saturating_sub(3)) - 1;
+    let rounded = size.checked_add(mask).map_or(size, |sum| sum & !mask);
+    rounded.max(SMALLEST_CLASS)
 }
 
 pub(super) fn charge(size: usize) -> usize {

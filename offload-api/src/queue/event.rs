@@ -39,6 +39,8 @@ enum Point {
     Native(NativeEvent),
     /// The plugin has no queues, so all earlier work was done at this time.
     Reached(Instant),
+    /// All earlier work was known to be done, so the plugin was not asked.
+    Idle,
     /// The plugin failed to record it, so it says nothing of earlier work.
     Lost,
 }
@@ -52,6 +54,15 @@ impl EventState {
             follows,
             is_timed,
             device: queue.device.clone(),
+        }
+    }
+
+    /// An untimed event with no work before it.
+    pub(super) fn complete(queue: &QueueState) -> Self {
+        let (point, failure) = (Point::Idle, None);
+        Self {
+            mark: Mark { point, failure }.into(),
+            ..Self::new(queue, 0, false)
         }
     }
 
@@ -107,7 +118,7 @@ impl EventState {
                 let accepted = queue.map_or(Ok(false), |queue| queue.wait(event))?;
                 Ok(accepted || !matches!(event.is_done(), Ok(false)))
             }
-            Some(Point::Reached(_) | Point::Lost) => Ok(true),
+            Some(Point::Reached(_) | Point::Idle | Point::Lost) => Ok(true),
         }
     }
 

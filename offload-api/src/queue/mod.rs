@@ -89,7 +89,7 @@ impl Queue {
     }
 
     fn record(&self, timed: bool) -> Result<Event> {
-        let state = self.state.submit()?.record(timed)?;
+        let state = self.state.submit()?.record_alone(timed)?;
         Ok(Event {
             state,
             runtime: self.device.runtime().clone(),

@@ -7,7 +7,6 @@ use super::state::QueueState;
 use crate::locks::Lock;
 use crate::{Result, check_not_forked};
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::{Arc, Weak};
@@ -54,10 +53,6 @@ impl Progress {
     #[inline]
     pub(super) fn complete(&self, ticket: u64) {
         self.completed.fetch_max(ticket, AcqRel);
-    }
-
-    fn key(self: &Arc<Self>) -> usize {
-        Arc::as_ptr(self) as usize
     }
 }
 
@@ -112,7 +107,8 @@ impl Fence {
 /// Knows every queue, and every blocking call under way.
 #[derive(Default)]
 pub(crate) struct Tracker {
-    all: Lock<BTreeMap<usize, Arc<Progress>>>,
+    /// Flat, since every free walks it.
+    all: Lock<Vec<Arc<Progress>>>,
     idle_activities: Lock<Vec<Arc<Progress>>>,
 }
 
@@ -125,18 +121,21 @@ pub(crate) struct Activity<'a> {
 
 impl Tracker {
     pub(super) fn add(&self, progress: &Arc<Progress>) {
-        self.all.lock().insert(progress.key(), progress.clone());
+        self.all.lock().push(progress.clone());
     }
 
     pub(super) fn remove(&self, progress: &Arc<Progress>) {
         progress.complete(u64::MAX);
-        self.all.lock().remove(&progress.key());
+        let mut all = self.all.lock();
+        if let Some(index) = all.iter().rposition(|it| Arc::ptr_eq(it, progress)) {
+            all.swap_remove(index);
+        }
     }
 
     /// The present end of all work, or of one device's.
     pub(crate) fn fence(&self, device: Option<usize>) -> Fence {
         let mut fence = Fence::default();
-        for progress in self.all.lock().values() {
+        for progress in self.all.lock().iter() {
             if device
                 .zip(progress.device)
                 .is_none_or(|(wanted, its)| wanted == its)
@@ -150,7 +149,7 @@ impl Tracker {
     pub(crate) fn queues_of(&self, device: usize) -> Vec<Arc<QueueState>> {
         let all = self.all.lock();
         let its = all
-            .values()
+            .iter()
             .filter(|progress| progress.device == Some(device));
         its.filter_map(|progress| progress.queue.upgrade())
             .collect()

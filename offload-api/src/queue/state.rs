@@ -15,8 +15,8 @@ use crate::locks::{Lock, Signal};
 use crate::plugin::{NativeEvent, NativeQueue, Target};
 use crate::{Error, Result, check_not_forked, in_host_function, process};
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
@@ -36,6 +36,9 @@ pub(crate) struct QueueState {
     pub(super) has_failure: AtomicBool,
     /// Whether the user has the driver's handle, and may queue work that the core cannot see.
     pub(super) is_exported: AtomicBool,
+    /// A ticket up to which a sync has found all work done and no failure left. Release and
+    /// acquire pass on that work's effects; an older value is merely less useful.
+    settled: AtomicU64,
     /// An event, and the ticket that it follows, which shows progress on a queue that is never
     /// idle.
     marker: Lock<Option<(NativeEvent, u64)>>,
@@ -72,6 +75,7 @@ impl QueueState {
             progress: Arc::new(Progress::of(queue.clone(), device.id)),
             has_failure: AtomicBool::new(false),
             is_exported: AtomicBool::new(false),
+            settled: AtomicU64::new(0),
             marker: Lock::default(),
             spans: Spans::if_enabled(device, native.as_ref()),
             native,
@@ -155,7 +159,7 @@ impl QueueState {
             self.has_failure.store(false, Relaxed);
             return finished.and(backlog.failure.take().map_or(Ok(()), Err));
         }
-        finished
+        finished.inspect(|()| self.settled.store(ticket, Release))
     }
 
     pub(super) fn is_done(&self) -> Result<bool> {
@@ -252,6 +256,19 @@ impl Submission<'_> {
     /// Makes a fence wait for all of this submission.
     pub(crate) fn add_to(&self, fence: &mut Fence) {
         fence.add(&self.queue.progress);
+    }
+
+    /// As [`record`](Self::record), for a submission of nothing else. On a queue that has had no
+    /// work since a sync the event is complete already, which saves the driver's microseconds.
+    pub(super) fn record_alone(mut self, timed: bool) -> Result<Arc<EventState>> {
+        let queue = self.queue;
+        let is_settled = queue.settled.load(Acquire) == self.ticket - 1;
+        if timed || !is_settled || !self.is_direct() || queue.is_exported.load(Relaxed) {
+            return self.record(timed);
+        }
+        queue.progress.complete(self.ticket);
+        queue.settled.store(self.ticket, Release);
+        Ok(Arc::new(EventState::complete(queue)))
     }
 
     pub(crate) fn record(&mut self, timed: bool) -> Result<Arc<EventState>> {

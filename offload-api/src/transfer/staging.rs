@@ -16,9 +16,10 @@ use std::sync::{Arc, LazyLock};
 
 /// The size from which staging beats a driver that accepts pageable memory itself.
 pub(super) const THRESHOLD: usize = 8 << 20;
-const CHUNK_SIZE: usize = 2 << 20;
+/// A thread's two chunks fit its core's own cache; smaller ones drown in driver calls.
+const CHUNK_SIZE: usize = 1 << 20;
 const CHUNK_ALIGNMENT: usize = 256;
-const MAX_THREADS: usize = 8;
+const MAX_THREADS: usize = 12;
 
 struct Staging<'a, Pieces> {
     device: &'a Arc<DeviceState>,
