@@ -43,8 +43,11 @@ impl Context {
         self.0.handle.0
     }
 
-    /// Runs `body` with this context current, then gives the thread its own back. That costs
-    /// about 1% of a launch, and keeps other CUDA code in the process on the device it chose.
+    /// Runs `body` with this context current, then gives the thread its own back, which keeps
+    /// other CUDA code in the process on the device that it chose.
+    ///
+    /// A thread that had none keeps the first device's, which the CUDA runtime would give it too.
+    /// Switching for every launch costs up to a tenth of its time when several threads launch.
     #[inline]
     pub(super) fn with<T>(&self, body: impl FnOnce() -> DriverResult<T>) -> DriverResult<T> {
         let mut current = ptr::null_mut();
@@ -56,6 +59,9 @@ impl Context {
         // SAFETY: the context is retained.
         unsafe { call!(cuCtxPushCurrent_v2(self.raw())) }?;
         let result = body();
+        if current.is_null() && self.0.device.handle == 0 {
+            return result;
+        }
         // SAFETY: the output is writable, and the top of the thread's stack is ours.
         log_release(unsafe { call!(cuCtxPopCurrent_v2(&mut current)) });
         result

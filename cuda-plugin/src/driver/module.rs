@@ -29,10 +29,12 @@ impl Drop for Loaded {
     }
 }
 
-/// The answer of a search by name.
+/// The answer of a search by name. The driver calls an empty name, or that of another kind of
+/// symbol, an invalid value.
 fn found<T>(result: DriverResult, value: T) -> DriverResult<Option<T>> {
+    let absent = [CUDA_ERROR_NOT_FOUND, CUDA_ERROR_INVALID_VALUE];
     match result {
-        Err(error) if error.code() == CUDA_ERROR_NOT_FOUND => Ok(None),
+        Err(error) if absent.contains(&error.code()) => Ok(None),
         other => other.map(|()| Some(value)),
     }
 }

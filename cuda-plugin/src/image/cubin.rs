@@ -51,10 +51,14 @@ pub(super) fn inspect(bytes: &[u8]) -> Result<(Architecture, Contents)> {
     Ok((architecture(header), cubin.contents().map_err(damaged)?))
 }
 
+/// Version 8 of the ABI, which CUDA 13 writes for every architecture, moved the flags.
+fn is_new_layout(header: &Header) -> bool {
+    header.e_ident.abi_version >= 8
+}
+
 fn architecture(header: &Header) -> Architecture {
-    // Version 8 of the ABI, which CUDA 13 writes for every architecture, moved the fields.
     let flags = header.e_flags(LE);
-    let (sm, exact) = if header.e_ident.abi_version >= 8 {
+    let (sm, exact) = if is_new_layout(header) {
         (flags >> 8 & 0xff, flags & 0x8)
     } else {
         (flags & 0xff, flags & 0x800)
@@ -88,7 +92,12 @@ impl<'data> Cubin<'data> {
         let first = sections.iter().next();
         let is_null = first.is_some_and(|it| it.sh_type(LE) == 0 && it.sh_offset(LE) == 0);
         require(is_null, "its first section is not empty")?;
-        let odd_flags = header.e_ident.abi_version >= 8 && header.e_flags(LE) & 1 != 0;
+        let unused = if is_new_layout(header) {
+            1
+        } else {
+            0xff00_0000
+        };
+        let odd_flags = header.e_flags(LE) & unused != 0;
         require(!odd_flags, "its flags are not those of machine code")?;
         let symbols = sections.symbols(LE, bytes, elf::SHT_SYMTAB)?;
         require(!symbols.is_empty(), "it has no symbol table")?;
@@ -118,6 +127,8 @@ impl<'data> Cubin<'data> {
                 let owner = section.sh_info(LE) as usize;
                 require(owner < self.sections.len(), "a section belongs to none")?;
             }
+            let starts_inside = section.sh_offset(LE) <= self.bytes.len() as u64;
+            require(starts_inside, "a section starts outside the file")?;
             let alignment = section.sh_addralign(LE).max(1);
             require(alignment.is_power_of_two(), "a section has a bad alignment")?;
             if kind > elf::SHT_LOPROC && flags & u64::from(elf::SHF_WRITE) != 0 {

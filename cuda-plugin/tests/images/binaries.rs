@@ -116,6 +116,7 @@ fn damage_is_named() {
             patched(CUBIN, sections + 5 * 64 + 46, &[1]),
             "belongs to none",
         ),
+        (patched(CUBIN, 51, &[0xff]), "its flags"),
         (patched(CUBIN, 18, &[62]), "for machine 62"),
         (patched(CUBIN, symbol_table + 24, &huge), "corrupt"),
         (

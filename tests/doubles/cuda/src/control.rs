@@ -13,8 +13,8 @@ use std::{env, fs, io};
 pub struct Report {
     /// Objects, allocations, pinned ranges and context references that have not been released.
     pub live_objects: usize,
-    /// Contexts on the calling thread's stack.
-    pub current_contexts: u32,
+    /// Contexts on the calling thread's stack, apart from the first device's at the bottom.
+    pub pushed_contexts: u32,
     /// Pairs of devices with direct access.
     pub peer_links: usize,
     /// The first device's stack limit.
@@ -42,7 +42,7 @@ extern "C" fn cudaDoubleReport() -> Report {
     failed_call[..state.failed_call.len()].copy_from_slice(state.failed_call.as_bytes());
     Report {
         live_objects: state.live_objects(),
-        current_contexts: state::current_depth(),
+        pushed_contexts: state::pushed_contexts(),
         peer_links: state.devices.iter().filter(|it| it.reaches_peer).count(),
         stack_size: state.devices[0].stack_size,
         graph_launches: state.graph_launches,
@@ -65,6 +65,7 @@ extern "C" fn cudaDoubleReset(version: i32) {
         crate::misuse("reset with objects alive");
     }
     *state = state::State::new(version);
+    state::CURRENT.set(0);
 }
 
 /// The shared library, which Cargo puts beside the tests that depend on this crate.

@@ -33,8 +33,9 @@ pub(crate) fn lock() -> MutexGuard<'static, State> {
     STATE.lock().expect("a panic in the double aborts")
 }
 
-pub(crate) fn current_depth() -> u32 {
-    (u64::BITS - CURRENT.get().leading_zeros()).div_ceil(4)
+pub(crate) fn pushed_contexts() -> u32 {
+    // The first device's handle is 1, and so adds no bit above the highest one.
+    CURRENT.get().max(1).ilog2().div_ceil(4)
 }
 
 pub(crate) struct Failure {

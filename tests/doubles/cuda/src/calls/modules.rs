@@ -86,6 +86,7 @@ entry_points! {
         let name = CStr::from_ptr(name).to_string_lossy().into_owned();
         let (device, _) = call.modules.get(module);
         call.inside(device)?;
+        require(!name.is_empty(), CUDA_ERROR_INVALID_VALUE)?;
         let fresh = call.new_handle();
         let (_, owner) = call.modules.get(module);
         let signature = owner.kernels.get(&name).ok_or(CUDA_ERROR_NOT_FOUND)?.clone();
@@ -101,8 +102,10 @@ entry_points! {
         call, address: *mut CUdeviceptr, size: *mut usize, module: CUmodule, name: *const c_char,
     ) {
         let (device, module) = call.modules.get(module);
-        let found = module.variables.get(&*CStr::from_ptr(name).to_string_lossy()).copied();
+        let name = &*CStr::from_ptr(name).to_string_lossy();
+        let (found, is_kernel) = (module.variables.get(name).copied(), module.kernels.contains_key(name));
         call.inside(device)?;
+        require(!is_kernel && !name.is_empty(), CUDA_ERROR_INVALID_VALUE)?;
         let found = found.ok_or(CUDA_ERROR_NOT_FOUND)?;
         give(address, found.0).and(give(size, found.1))
     }

@@ -60,6 +60,36 @@ fn the_threads_own_context_stays_current() {
 }
 
 #[gtest]
+fn a_thread_without_a_context_keeps_only_the_first_devices() {
+    let driver = Driver::new();
+    let devices = driver.runtime().devices();
+    for (ordinal, keeps) in [(1, false), (0, true)] {
+        devices[ordinal].create_queue().unwrap();
+        let mut current = null_mut();
+        // SAFETY: the output is writable.
+        unsafe { (Api::load().unwrap().cuCtxGetCurrent)(&mut current) };
+        expect_eq!(!current.is_null(), keeps);
+    }
+}
+
+#[gtest]
+fn an_event_on_an_idle_queue_needs_no_driver() {
+    let driver = Driver::new();
+    let device = driver.device();
+    let (queue, buffer) = (device.create_queue().unwrap(), device.buffer(1).unwrap());
+    queue.fill(&buffer, 1_u32).unwrap();
+    queue.sync().unwrap();
+    driver.double.fail_call(0, CUDA_ERROR_OPERATING_SYSTEM);
+    for _ in 0..2 {
+        queue.record_event().unwrap().sync().unwrap();
+    }
+    expect_eq!(driver.double.report().failed_call(), None);
+    // Work that the runtime cannot see may be on an exported stream.
+    queue.native_handle().unwrap();
+    expect_eq!(queue.record_event().unwrap_err().code(), ErrorCode::HostIo);
+}
+
+#[gtest]
 fn the_native_handle_of_a_queue_is_its_stream() {
     let driver = Driver::new();
     let queue = driver.device().create_queue().unwrap();

@@ -59,7 +59,7 @@ impl Drop for Driver {
         }
         let report = self.double.report();
         if !std::thread::panicking() {
-            assert_eq!((report.live_objects, report.current_contexts), (0, 0));
+            assert_eq!((report.live_objects, report.pushed_contexts), (0, 0));
         }
     }
 }

@@ -103,10 +103,8 @@ fn memory_that_is_pinned_already_is_only_borrowed() {
     let (owner, borrower) = (driver.device(), driver.device());
     let block = owner.buffer_in::<u8>(MemoryKind::Pinned, 64).unwrap();
     // SAFETY: the block outlives its registration.
-    expect_eq!(
-        unsafe { borrower.register(block.as_ptr(), 64) }.unwrap(),
-        block.as_ptr()
-    );
+    let mapped = unsafe { borrower.register(block.as_ptr(), 64) }.unwrap();
+    expect_eq!(mapped, block.as_ptr());
     borrower.unregister(block.as_ptr()).unwrap();
 
     let foreign = owner.buffer_from(&[4_u8; 256]).unwrap();
