@@ -10,8 +10,14 @@ pub(super) fn compare(bench: &mut Bench, contestants: &Contestants) -> Result<()
     let (faster, level) = (Target::TimesFaster(20.0), Target::AtMost(1.0));
     for (what, memory, size, count, target) in [
         ("64 MiB on the device", Memory::Device, 64 << 20, 50, faster),
-        ("1 MiB pinned", Memory::Pinned, 1 << 20, 20, faster),
-        ("256 bytes on the device", Memory::Device, 256, 5000, level),
+        ("1 MiB pinned", Memory::Pinned, 1 << 20, 200, faster),
+        (
+            "256 bytes on the device",
+            Memory::Device,
+            256,
+            50_000,
+            level,
+        ),
     ] {
         let count = bench.size(count, 2);
         let sample = move |by: &dyn Contestant| {

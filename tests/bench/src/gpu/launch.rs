@@ -18,6 +18,7 @@ enum Step {
     Launch,
     LaunchAndSync,
     Event,
+    LaunchAndEvent,
 }
 
 /// Counters in device memory, one for each thread.
@@ -82,6 +83,9 @@ impl<'a> Counters<'a> {
                         by.increment(queue, counter).and_then(|()| by.sync(queue))
                     }
                     Step::Event => by.event_round_trip(queue),
+                    Step::LaunchAndEvent => by
+                        .increment(queue, counter)
+                        .and_then(|()| by.event_round_trip(queue)),
                 }
             })
         };
@@ -107,7 +111,8 @@ pub(super) fn compare(bench: &mut Bench, contestants: &Contestants) -> Result<()
         for (work, step, count) in [
             ("queued launch", Step::Launch, 8000),
             ("launch and sync", Step::LaunchAndSync, 4000),
-            ("event round trip", Step::Event, 16000),
+            ("event round trip, idle queue", Step::Event, 16000),
+            ("launch and event round trip", Step::LaunchAndEvent, 4000),
         ] {
             let count = bench.size(count / threads, 8);
             let sample = move |by: &dyn Contestant| counters.sample(by, step, count, threads);

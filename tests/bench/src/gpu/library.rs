@@ -88,10 +88,9 @@ macro_rules! contestant {
                     Memory::Device => sys::OL_ALLOC_TYPE_DEVICE,
                     Memory::Pinned => sys::OL_ALLOC_TYPE_HOST,
                 };
+                let (api, device) = (self.api, self.device);
                 // SAFETY: the call writes an address.
-                let address =
-                    unsafe { output(|out| self.api.olMemAlloc(self.device, kind, size, out)) };
-                Ok(address? as usize)
+                Ok(unsafe { output(|out| api.olMemAlloc(device, kind, size, out)) }? as usize)
             }
 
             unsafe fn free(&self, _: Memory, address: usize) -> Result<()> {
