@@ -152,6 +152,10 @@ fn vector_widths() -> [u32; 7] {
 
 /// The core that the calling thread is on. Polling there for another thread's step only delays it.
 pub(crate) fn current_core() -> i32 {
+    // A model must take the same path each time that it is replayed.
+    if cfg!(loom) {
+        return 0;
+    }
     // SAFETY: `sched_getcpu` has no preconditions.
     unsafe { libc::sched_getcpu() }
 }

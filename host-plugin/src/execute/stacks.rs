@@ -72,7 +72,10 @@ impl Stacks {
                 libc::madvise(usable, size, libc::MADV_NOHUGEPAGE);
             }
             let guard_below = |index| stacks.bottom(index).sub(guard).cast();
-            if !(1..count).all(|index| libc::madvise(guard_below(index), guard, advice) == 0) {
+            let install = |index| libc::madvise(guard_below(index), guard, advice) == 0;
+            // An emulator may accept any advice and follow none.
+            let ignores_advice = || libc::madvise(usable, page, -1) == 0;
+            if count > 1 && (ignores_advice() || !(1..count).all(install)) {
                 stacks.has_canaries = true;
                 (0..count).for_each(|index| stacks.bottom(index).cast::<Canary>().write(CANARY));
             }
