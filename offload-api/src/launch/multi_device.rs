@@ -137,13 +137,11 @@ impl Runtime {
         // A device that is lost tells nobody, so its peers are released from here.
         services.reaper.watch(&services.workers, move || {
             ends.retain(|end| {
-                end.is_done().map_or_else(
-                    |_| {
-                        state.abort();
-                        false
-                    },
-                    |done| !done,
-                )
+                let done = end.is_done();
+                if done.is_err() || end.is_lost() {
+                    state.abort();
+                }
+                matches!(done, Ok(false))
             });
             ends.is_empty() && fence.poll()
         });

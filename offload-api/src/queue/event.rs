@@ -145,6 +145,12 @@ impl EventState {
         finished.and(mark.failure.clone().map_or(Ok(()), Err))
     }
 
+    /// Whether the plugin failed to record it, as it does once its device is lost.
+    pub(crate) fn is_lost(&self) -> bool {
+        let mark = self.mark.get();
+        mark.is_some_and(|mark| matches!(mark.point, Point::Lost))
+    }
+
     /// Fails only if the work before it can never run.
     pub(crate) fn is_done(&self) -> Result<bool> {
         check_not_forked()?;

@@ -5,7 +5,7 @@
 //! | `olx_fill`, `olx_fill_onward` | Fill, if launched as their source demands |
 //! | `nvptx$device$init`, `nvptx$device$fini` | Note the array's entries in the report |
 //! | `double_trap` | Faults |
-//! | `double_probe(out, gate, ...)` | Waits until `*gate`, if given, is not 0. Then writes as `u32` whether the launch is cooperative and the state variable's `NumGrids`, and its other arguments behind them |
+//! | `double_probe(out, gate, ...)` | Waits until `*gate`, if given, is not 0, or its multi-grid is aborted. Then writes as `u32` whether the launch is cooperative and the state variable's `NumGrids`, and its other arguments behind them |
 
 use crate::raw::*;
 use crate::state::*;
@@ -159,14 +159,15 @@ impl State {
     }
 
     fn probe(&mut self, module: CUmodule, launch: &Launch) -> Outcome<bool> {
-        let gate = launch.u64_at(8);
-        if gate != 0 && self.memory.read(gate)? == [0; 4] {
+        let (grids, shared) = match self.variable(module, "__olx_launch_state") {
+            Some(state) => (self.memory.read(state + 16)?, self.memory.read(state + 40)?),
+            None => Default::default(),
+        };
+        let (gate, shared) = (launch.u64_at(8), u64::from_le_bytes(shared));
+        let aborted = shared != 0 && self.memory.read(shared + 4)? != [0; 4];
+        if gate != 0 && self.memory.read(gate)? == [0; 4] && !aborted {
             return Ok(false);
         }
-        let grids = match self.variable(module, "__olx_launch_state") {
-            Some(state) => self.memory.read(state + 16)?,
-            None => [0; 4],
-        };
         let cooperative = u32::from(launch.cooperative).to_le_bytes();
         let seen = [&cooperative, &grids, &launch.arguments[16..]].concat();
         let output = self.memory.bytes(launch.u64_at(0), seen.len())?;

@@ -3,7 +3,7 @@
 use crate::{Driver, Probe};
 use googletest::prelude::*;
 use offload::{Arguments, ErrorCode, GridLaunch, LaunchConfig, MultiDeviceOptions, Queue};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 fn one() -> LaunchConfig {
     LaunchConfig::new(1, 1)
@@ -123,6 +123,35 @@ fn a_multi_grid_and_a_cooperative_launch_never_overlap() {
         expect_eq!(first.saw(), grids(multi_grid_is_first));
         expect_eq!(second.saw(), grids(!multi_grid_is_first));
         expect_false!(ordinary.saw().0);
+    }
+}
+
+#[gtest]
+fn a_faulting_grid_lets_the_others_go() {
+    for is_held_back in [false, true] {
+        let driver = Driver::new();
+        let devices = driver.runtime().devices();
+        let queues = [0, 1].map(|it| devices[it].create_queue().unwrap());
+        let [mut culprit, peer] = [0, 1].map(|it| Probe::load(&devices[it]).unwrap().gated());
+        culprit.out = 0;
+        let (release, released) = std::sync::mpsc::channel::<()>();
+        if is_held_back {
+            queues[1].call(move || _ = released.recv()).unwrap();
+        }
+        Probe::launch_together([&culprit, &peer], queues.each_ref()).unwrap();
+        drop(release);
+        culprit.open();
+
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !queues[1].is_idle().unwrap() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        expect_true!(queues[1].is_idle().unwrap(), "held back: {is_held_back}");
+        peer.open();
+        expect_that!(
+            queues[0].sync(),
+            err(displays_as(contains_substring("double_probe")))
+        );
     }
 }
 
