@@ -110,6 +110,11 @@ impl fmt::Display for DriverError {
         write!(out, "{call} failed with {}", self.cause())?;
         if self.is_fault() {
             write!(out, ": a fault has lost the device for this process")?;
+        } else if self.code == CUDA_ERROR_DEINITIALIZED {
+            write!(
+                out,
+                ": the driver has shut down, since the process is exiting"
+            )?;
         }
         Ok(())
     }
