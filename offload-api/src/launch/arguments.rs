@@ -5,11 +5,15 @@ use crate::plugin::{LaunchCall, NativeKernel};
 use crate::{LaunchConfig, Result};
 use smallvec::SmallVec;
 use std::ffi::c_void;
+use std::ops::RangeInclusive;
 
 /// Most bytes of arguments for a kernel whose image does not say what it takes.
 const MAX_UNCHECKED_SIZE: usize = 1 << 20;
 /// Most bytes of padding after the last argument of a packed buffer.
 const MAX_TAIL_PADDING: usize = 63;
+
+/// A packed buffer of up to this many arguments takes a shorter path.
+const FEW: usize = 8;
 
 /// Up to this many arguments are rearranged without allocating.
 type Inline<T> = SmallVec<[T; 32]>;
@@ -118,6 +122,13 @@ impl<'a> Arguments<'a> {
         match (self.0, &kernel.layout) {
             (Form::Raw(pointers, sizes), _) => action(call.with_values(pointers, sizes)),
             (Form::Packed(bytes), None) => action(call.with_packed(bytes)),
+            (Form::Packed(bytes), Some((sizes, offsets))) if offsets.len() <= FEW => {
+                let mut pointers = [std::ptr::null(); FEW];
+                for (pointer, &offset) in pointers.iter_mut().zip(offsets) {
+                    *pointer = bytes.as_ptr().wrapping_add(offset).cast();
+                }
+                action(call.with_values(&pointers[..offsets.len()], sizes))
+            }
             _ => {
                 let (mut pointers, mut sizes) = (Inline::new(), Inline::new());
                 self.for_each_value(kernel, |value| {
@@ -183,10 +194,8 @@ fn check_sizes(kernel: &NativeKernel, given: impl ExactSizeIterator<Item = usize
     Ok(())
 }
 
-fn check_packed(kernel: &NativeKernel, given: usize) -> Result<()> {
-    let Some((sizes, offsets)) = &kernel.layout else {
-        return check_unknown_layout(given);
-    };
+/// The sizes that a packed buffer of these arguments may have.
+pub(crate) fn packed_sizes((sizes, offsets): &(Vec<usize>, Vec<usize>)) -> RangeInclusive<usize> {
     let ends = sizes
         .iter()
         .zip(offsets)
@@ -201,11 +210,20 @@ fn check_packed(kernel: &NativeKernel, given: usize) -> Result<()> {
     let padded = needed
         .max(1)
         .checked_next_multiple_of(alignments.fold(size_of::<usize>(), usize::max));
+    needed..=padded.unwrap_or(needed)
+}
+
+#[inline]
+fn check_packed(kernel: &NativeKernel, given: usize) -> Result<()> {
+    let Some(allowed) = &kernel.packed_sizes else {
+        return check_unknown_layout(given);
+    };
     ensure!(
-        (needed..=padded.unwrap_or(needed)).contains(&given),
+        allowed.contains(&given),
         InvalidArgument,
-        "the argument buffer has {given} bytes; kernel {:?} takes {needed}",
-        kernel.name
+        "the argument buffer has {given} bytes; kernel {:?} takes {}",
+        kernel.name,
+        allowed.start()
     );
     Ok(())
 }

@@ -7,6 +7,7 @@ mod grid_state;
 mod multi_device;
 mod owned;
 
+pub(crate) use arguments::packed_sizes;
 pub use arguments::{Arguments, KernelArgument, RawBytes};
 pub(crate) use check::{check_group, check_launch, check_shared_memory};
 pub use config::{Dim3, LaunchConfig};

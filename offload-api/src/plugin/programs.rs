@@ -7,6 +7,7 @@ use crate::{Result, SymbolKind};
 use offload_image::{Entry, Format};
 use offload_plugin_abi::*;
 use std::ffi::{CStr, c_char, c_void};
+use std::ops::RangeInclusive;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
@@ -22,6 +23,8 @@ pub(crate) struct NativeKernel {
     pub(crate) name: String,
     /// Each argument's size, and its offset in a packed buffer.
     pub(crate) layout: Option<(Vec<usize>, Vec<usize>)>,
+    /// The sizes that such a buffer may have, where the layout is known.
+    pub(crate) packed_sizes: Option<RangeInclusive<usize>>,
     pub(crate) static_shared_size: usize,
     pub(crate) max_group_size: u32,
     pub(crate) required_group_dims: Option<[u32; 3]>,
@@ -128,10 +131,12 @@ impl NativeProgram {
                 .map(|index| unsafe { array.add(index).read() })
                 .collect()
         };
+        let layout = is_known.then(|| (read(raw.ArgSizes), read(raw.ArgOffsets)));
         Ok(NativeKernel {
             handle: Handle(raw.Kernel),
             name: name.to_string_lossy().into_owned(),
-            layout: is_known.then(|| (read(raw.ArgSizes), read(raw.ArgOffsets))),
+            packed_sizes: layout.as_ref().map(crate::launch::packed_sizes),
+            layout,
             static_shared_size: raw.StaticSharedSize,
             max_group_size: if raw.MaxGroupSize == 0 {
                 u32::MAX
