@@ -8,7 +8,7 @@ set -eu
 target=${1:?usage: instructions.sh TARGET [LAUNCHER...]}
 shift
 here=$(dirname "$(realpath "$0")")
-launches=2000
+launches=1000
 ours=${OFFLOAD_TEST_PREFIX:-$(cd "$here" && cargo xtask stage --release)}
 llvm=/usr/lib/llvm-22
 scratch=$(mktemp -d)

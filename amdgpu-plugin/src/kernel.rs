@@ -7,6 +7,7 @@ use crate::hsa::{Executable, Packet};
 use crate::occupancy::Machine;
 use crate::settings::MAX_STACK_SIZE;
 use offload_plugin_sdk::{KernelInfo, Launch, Result};
+use std::ffi::c_void;
 
 /// A cache line, so that the host never writes one that the GPU is reading.
 pub const ARGUMENT_ALIGNMENT: usize = 64;
@@ -124,11 +125,14 @@ impl Kernel {
 
     /// Lays out `values` and the hidden arguments, apart from a cooperative grid's state. `queue` is
     /// the address of the hardware queue.
+    ///
+    /// # Safety
+    /// Each value has the size that the kernel takes there.
     #[inline]
-    pub(crate) fn write_arguments<'a>(
+    pub(crate) unsafe fn write_arguments(
         &self,
         block: &mut [u8],
-        values: impl Iterator<Item = &'a [u8]>,
+        values: &[*const c_void],
         shape: &Shape,
         queue: u64,
     ) {
@@ -139,9 +143,9 @@ impl Kernel {
         // that is written here, and the spare word takes any width.
         unsafe {
             for (slot, value) in self.layout.explicit.iter().zip(values) {
-                let (to, from) = (block.add(slot.offset), value.as_ptr());
+                let (to, from) = (block.add(slot.offset), value.cast::<u8>());
                 // The common sizes need no call to `memcpy`.
-                match value.len().min(slot.size) {
+                match slot.size {
                     8 => to
                         .cast::<u64>()
                         .write_unaligned(from.cast::<u64>().read_unaligned()),

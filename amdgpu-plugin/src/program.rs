@@ -3,7 +3,7 @@
 use crate::code_object::{self, CodeObject, KernelKind};
 use crate::device::Device;
 use crate::hsa::Executable;
-use crate::kernel::{Kernel, Shape};
+use crate::kernel::Kernel;
 use crate::submit::{Queue, UserWork};
 use offload_plugin_sdk::{Error, ErrorCode, Result, SymbolKind, Variable};
 use std::sync::{Arc, Mutex};
@@ -49,11 +49,7 @@ impl Program {
     fn run_all(&self, kind: KernelKind) -> Result<()> {
         for (name, _) in self.object.kernels.iter().filter(|(_, it)| it.kind == kind) {
             let (kernel, queue) = (self.kernel(name)?, Queue::new(&self.device)?);
-            queue.dispatch(&UserWork::new(
-                &kernel,
-                Shape::linear(1, 1),
-                std::iter::empty(),
-            ))?;
+            queue.dispatch(&UserWork::single(&kernel))?;
             queue.sync()?;
         }
         Ok(())

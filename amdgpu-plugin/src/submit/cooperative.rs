@@ -1,6 +1,6 @@
 //! Cooperative grids. They run one at a time, on the device's one cooperative queue.
 
-use super::{Marker, Ring, UserWork};
+use super::{Marker, Ring, UserWork, Work};
 use crate::code_object::Hidden;
 use crate::device::Device;
 use crate::hsa::Block;
@@ -61,14 +61,11 @@ impl Grid {
             let message = format!("{grids} grids are more than the limit of {MAX_GRIDS}");
             return Err(Error::new(ErrorCode::InvalidValue, message));
         }
-        let UserWork {
-            kernel,
-            shape,
-            values,
-        } = UserWork::of(launch);
+        let work = UserWork::of(launch);
+        let (kernel, shape) = (work.kernel, work.shape);
         let queue = device.cooperative()?.ring.address();
         let mut arguments = smallvec![0; kernel.block_layout.0];
-        kernel.write_arguments(&mut arguments, values, &shape, queue);
+        work.write(&mut arguments, queue);
         let one_group = Shape::linear(1, BUILTIN_GROUP_SIZE);
         Ok(Self {
             dispatch: kernel.dispatch(&shape),

@@ -2,7 +2,8 @@
 
 use crate::hsa::Packet;
 use crate::kernel::{Kernel, Shape};
-use offload_plugin_sdk::{Arguments, Launch};
+use offload_plugin_sdk::Launch;
+use std::ffi::c_void;
 
 /// One dispatch.
 pub trait Work {
@@ -15,30 +16,34 @@ pub trait Work {
 }
 
 /// A launch of a program's kernel.
-pub struct UserWork<'call, Values> {
+pub struct UserWork<'call> {
     pub kernel: &'call Kernel,
     pub shape: Shape,
-    pub values: Values,
+    /// The core has checked that each has the size that the kernel takes.
+    values: &'call [*const c_void],
 }
 
-impl<'call, Values> UserWork<'call, Values> {
-    pub fn new(kernel: &'call Kernel, shape: Shape, values: Values) -> Self {
+impl<'call> UserWork<'call> {
+    #[inline]
+    pub fn of(launch: &Launch<'call, Kernel>) -> Self {
+        Self {
+            kernel: launch.kernel(),
+            shape: Shape::of(launch),
+            values: launch.arguments().pointers(),
+        }
+    }
+
+    /// One work-item with no arguments, as constructors and destructors run.
+    pub fn single(kernel: &'call Kernel) -> Self {
         Self {
             kernel,
-            shape,
-            values,
+            shape: Shape::linear(1, 1),
+            values: &[],
         }
     }
 }
 
-impl<'call> UserWork<'call, Arguments<'call>> {
-    #[inline]
-    pub fn of(launch: &Launch<'call, Kernel>) -> Self {
-        Self::new(launch.kernel(), Shape::of(launch), launch.arguments())
-    }
-}
-
-impl<'call, Values: Iterator<Item = &'call [u8]> + Clone> Work for UserWork<'call, Values> {
+impl Work for UserWork<'_> {
     #[inline]
     fn layout(&self) -> (usize, usize) {
         self.kernel.block_layout
@@ -46,8 +51,11 @@ impl<'call, Values: Iterator<Item = &'call [u8]> + Clone> Work for UserWork<'cal
 
     #[inline]
     fn write(&self, block: &mut [u8], queue: u64) -> Packet {
-        let kernel = self.kernel;
-        kernel.write_arguments(block, self.values.clone(), &self.shape, queue);
-        kernel.dispatch(&self.shape).with_arguments(block)
+        // SAFETY: see `values`.
+        unsafe {
+            self.kernel
+                .write_arguments(block, self.values, &self.shape, queue)
+        };
+        self.kernel.dispatch(&self.shape).with_arguments(block)
     }
 }

@@ -51,9 +51,7 @@ pub struct Executable {
 }
 
 fn bytes_of<'file>(file: &ElfFile64<'file, LE>, name: &str) -> Option<(u64, &'file [u8])> {
-    let symbol = file
-        .symbols()
-        .find(|symbol| symbol.name() == Ok(name))?;
+    let symbol = file.symbols().find(|symbol| symbol.name() == Ok(name))?;
     let section = file.section_by_index(symbol.section_index()?).ok()?;
     Some((
         symbol.address(),

@@ -6,14 +6,13 @@ use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Calls a function that has to succeed.
-#[macro_export]
-#[allow(clippy::macro_metavars_in_unsafe)]
 macro_rules! hsa {
     ($client:expr, $($call:tt)+) => {
         // SAFETY: the double checks its arguments; a scenario is meant to end its own process.
         assert_eq!(unsafe { $client.api.$($call)+ }, HSA_STATUS_SUCCESS)
     };
 }
+pub(crate) use hsa;
 
 /// Barrier bit and system fences.
 pub const DISPATCH: u16 = 0x1502;

@@ -1,7 +1,6 @@
 //! Each scenario does one thing rightly or wrongly, and is otherwise the same.
 
 use crate::client::*;
-use crate::hsa;
 use hsa_double::Mistake::{self, *};
 use hsa_double::sys::*;
 use hsa_double::{COMPUTE_UNITS, Control};
