@@ -55,7 +55,11 @@ impl Runner {
         for _ in (0..count).take_while(|_| !grid.has_failed()) {
             // SAFETY: runners are reached only through an armed seat, and this one is prepared.
             unsafe {
-                (*context).group.BlockId = *id;
+                // Word by word: a wider load of what was just stored as words cannot be forwarded,
+                // and would wait for all the stores of the last group to reach the cache.
+                for (to, from) in (*context).group.BlockId.iter_mut().zip(&*id) {
+                    *to = std::ptr::read_volatile(from);
+                }
                 (*context).group.OnFibers = 0;
                 if let Err(stop) = Context::enter(context, services::run_group) {
                     if matches!(stop, Stop::StackOverrun { .. } | Stop::Signal { .. }) {

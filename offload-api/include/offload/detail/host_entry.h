@@ -60,13 +60,21 @@
 #define __OLX_LAYOUT(Kernel, Type, Name)                                       \
   offsetof(struct __olx_args_##Kernel, Name), sizeof(Type),
 
-/* A private copy of the arguments, which no store of the kernel can alias. */
-#define __OLX_COPY_ARGS(Kernel)                                                \
+/* A private copy of the arguments, which no store of the kernel can alias. Each
+ * is copied alone: a load that spans two recent stores stalls until the last
+ * group's stores have reached the cache. */
+#define __OLX_COPY_ARGS(Kernel, ...)                                           \
   char Copy[sizeof(struct __olx_args_##Kernel)]                                \
       __attribute__((aligned(__alignof__(struct __olx_args_##Kernel))));       \
+  __OLX_EACH(__OLX_COPY_ARG, __VA_ARGS__)                                      \
+  (void)Args;                                                                  \
   const struct __olx_args_##Kernel *Values __attribute__((unused)) =           \
-      (const struct __olx_args_##Kernel *)__builtin_memcpy(                    \
-          Copy, Args, __OLX_ARGS_SIZE(Kernel))
+      (const struct __olx_args_##Kernel *)Copy
+#define __OLX_COPY_ARG(Kernel, Type, Name)                                     \
+  __builtin_memcpy(Copy + offsetof(struct __olx_args_##Kernel, Name),          \
+                   (const char *)Args +                                        \
+                       offsetof(struct __olx_args_##Kernel, Name),             \
+                   sizeof(Type));
 #define __OLX_ARGS_SIZE(Kernel) offsetof(struct __olx_args_##Kernel, __olx_end)
 
 #ifdef __cplusplus
@@ -86,7 +94,8 @@
 
 OLX_DEVICE_INLINE void __olx_host_copy_dim(olx_host_group_t *Group, int Dim) {
   __olx_host.NumThreads[Dim] = Group->NumThreads[Dim];
-  __olx_host.BlockId[Dim] = Group->BlockId[Dim];
+  /* Just stored, so read at that width; see `__OLX_COPY_ARGS`. */
+  __olx_host.BlockId[Dim] = *(volatile uint32_t *)&Group->BlockId[Dim];
   __olx_host.NumBlocks[Dim] = Group->NumBlocks[Dim];
 }
 
@@ -108,7 +117,7 @@ OLX_DEVICE_INLINE void __olx_host_start_group(olx_host_group_t *Group) {
       int __OLX_EACH(__OLX_PARAMETER, __VA_ARGS__));                           \
   __OLX_ENTRY static void __olx_group_##Kernel(const void *Args,               \
                                                olx_host_group_t *Group) {      \
-    __OLX_COPY_ARGS(Kernel);                                                   \
+    __OLX_COPY_ARGS(Kernel, __VA_ARGS__);                                      \
     __olx_host_start_group(Group);                                             \
     const uint32_t Width = __olx_num_threads(0),                               \
                    Height = __olx_num_threads(1),                              \
@@ -125,7 +134,7 @@ OLX_DEVICE_INLINE void __olx_host_start_group(olx_host_group_t *Group) {
   __OLX_ENTRY static void __olx_item_##Kernel(                                 \
       const void *Args, olx_host_group_t *Group, uint32_t X, uint32_t Y,       \
       uint32_t Z) {                                                            \
-    __OLX_COPY_ARGS(Kernel);                                                   \
+    __OLX_COPY_ARGS(Kernel, __VA_ARGS__);                                      \
     (void)Group;                                                               \
     __olx_host_set_item(X, Y, Z);                                              \
     __olx_body_##Kernel(0 __OLX_EACH(__OLX_VALUE, __VA_ARGS__));               \
