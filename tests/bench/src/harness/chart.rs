@@ -3,7 +3,7 @@
 use super::{Report, Row, Summary, Verdict};
 use std::fmt::{self, Display, Formatter};
 
-const WIDTH: usize = 860;
+const WIDTH: usize = 890;
 const LINE: usize = 17;
 const BARS_START: usize = 400;
 const LONGEST_BAR: f64 = 330.0;
