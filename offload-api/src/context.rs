@@ -2,9 +2,7 @@
 
 use crate::error::{ensure, error};
 use crate::memory::Request;
-use crate::{
-    Buffer, Device, MemoryInfo, MemoryKind, Pod, Program, Queue, Result, Runtime, process,
-};
+use crate::{Buffer, Device, MemoryInfo, MemoryKind, Pod, Program, Queue, Result, Runtime};
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -185,9 +183,7 @@ impl PartialEq for Context {
 
 impl Drop for Members {
     fn drop(&mut self) {
-        if !process::is_forked() {
-            let services = self.devices[0].runtime().services();
-            services.allocator.free_context(services, self.id);
-        }
+        let services = self.devices[0].runtime().services();
+        services.allocator.free_context(services, self.id);
     }
 }

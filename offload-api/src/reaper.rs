@@ -78,6 +78,12 @@ impl Reaper {
         }
     }
 
+    /// Has the pending releases looked at now, for a caller that waits for one.
+    pub(crate) fn hurry(&self) {
+        self.0.state.lock().hurried = true;
+        self.0.hurry.wake_one();
+    }
+
     /// Waits until `done`, given the number of pending releases, holds or the time is up.
     pub(crate) fn wait_until(&self, limit: Option<Duration>, done: impl Fn(usize) -> bool) {
         let mut state = self.0.state.lock();

@@ -7,6 +7,7 @@ pub use info::{DeviceInfo, DeviceType, Features};
 pub(crate) use state::DeviceState;
 
 use crate::memory::ALLOCATION_ALIGNMENT;
+use crate::queue::QueueState;
 use crate::{
     Buffer, MemoryKind, Platform, Pod, Program, Queue, Recorder, Result, Runtime, check_not_forked,
     program,
@@ -55,11 +56,10 @@ impl Device {
     }
 
     /// Waits for the work of all its queues, dropped ones included, and reports the first failure.
+    /// Those of other queues are left for a later sync.
     pub fn sync(&self) -> Result<()> {
         check_not_forked()?;
-        let queues = self.state.services.tracker.queues_of(self.state.id);
-        let results: Vec<Result<()>> = queues.iter().map(|queue| queue.sync()).collect();
-        results.into_iter().collect()
+        QueueState::sync_all(&self.state.services.tracker.queues_of(self.state.id))
     }
 
     /// Creates an in-order queue.

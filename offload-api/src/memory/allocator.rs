@@ -16,11 +16,16 @@ use crate::{ErrorCode, Result, check_not_forked, process};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, MutexGuard};
 
+/// Rounding by less than this cannot be why a driver has no room.
+const PAGE: usize = 4096;
+
 pub(crate) struct Allocator {
     state: Lock<State>,
     cache_limit: usize,
     /// Freed blocks in the reaper's hands. Read under the reaper's lock, which orders it.
     deferred: AtomicUsize,
+    /// Blocks given back so far. It only tells whether another try is worth it.
+    released: AtomicUsize,
 }
 
 struct State {
@@ -32,6 +37,10 @@ struct State {
 pub(crate) struct Scratch {
     pub(crate) address: usize,
     pub(crate) device: Arc<DeviceState>,
+}
+
+fn is_out_of_room<T>(result: &Result<T>) -> bool {
+    matches!(result, Err(error) if error.code() == ErrorCode::OutOfResources)
 }
 
 impl Scratch {
@@ -52,7 +61,8 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         let allocator = &self.device.services.allocator;
-        allocator.retire(allocator.state.lock(), self.address, Fence::default());
+        let (state, unused) = (allocator.state.lock(), Fence::default());
+        allocator.retire(&self.device.services, state, self.address, unused);
     }
 }
 
@@ -66,6 +76,7 @@ impl Allocator {
             state: Lock::new(state),
             cache_limit,
             deferred: AtomicUsize::new(0),
+            released: AtomicUsize::new(0),
         }
     }
 
@@ -119,14 +130,13 @@ impl Allocator {
                 return Ok(address);
             }
         }
-        let address = device
-            .driver
-            .allocate(device.ordinal, request)
-            .or_else(|error| {
-                self.make_room(&device.services, error)?;
-                request.size = size;
-                device.driver.allocate(device.ordinal, request)
-            })?;
+        let attempt = |request| Ok((device.driver.allocate(device.ordinal, request)?, request));
+        let (address, request) = self.with_room(&device.services, || match attempt(request) {
+            rounded if is_out_of_room(&rounded) && request.size - size >= PAGE => {
+                attempt(Request { size, ..request })
+            }
+            rounded => rounded,
+        })?;
         let blocks = &mut self.state.lock().blocks;
         let serial = blocks.next_serial();
         blocks.by_base.insert(
@@ -161,19 +171,33 @@ impl Allocator {
         Some(cached.address)
     }
 
-    /// After a plugin ran out of memory, gives back all that was freed, so that the caller can
-    /// try again. Returns `error` if it is another one or there is nothing to give.
-    pub(crate) fn make_room(&self, services: &Services, error: crate::Error) -> Result<()> {
-        if error.code() != ErrorCode::OutOfResources
-            || (self.deferred.load(Relaxed) == 0) & (self.trim() == 0)
-        {
-            return Err(error);
-        }
+    /// While `attempt` runs out of memory, gives back what was freed and tries again: first the
+    /// blocks that are unused, then those that queued work has to be waited for.
+    pub(crate) fn with_room<T>(
+        &self,
+        services: &Services,
+        attempt: impl Fn() -> Result<T>,
+    ) -> Result<T> {
         let all_released = |_| self.deferred.load(Relaxed) == 0;
-        services
-            .reaper
-            .wait_until(Some(RELEASE_PATIENCE), all_released);
-        Ok(())
+        let wait = || {
+            services
+                .reaper
+                .wait_until(Some(RELEASE_PATIENCE), all_released)
+        };
+        let remedies: [&dyn Fn(); 2] = [&|| self.trim(), &wait];
+        let mut released = self.released.load(Relaxed);
+        let mut result = attempt();
+        for remedy in remedies {
+            if !is_out_of_room(&result) {
+                break;
+            }
+            remedy();
+            let before = std::mem::replace(&mut released, self.released.load(Relaxed));
+            if released != before {
+                result = attempt();
+            }
+        }
+        result
     }
 
     pub(crate) fn free(&self, services: &Services, context: u64, address: usize) -> Result<()> {
@@ -205,11 +229,14 @@ impl Allocator {
             }
         }
         let fence = services.tracker.fence(None);
-        self.retire(state, address, fence);
+        self.retire(services, state, address, fence);
         Ok(())
     }
 
     pub(crate) fn free_context(&self, services: &Services, context: u64) {
+        if process::is_forked() {
+            return;
+        }
         let state = self.state.lock();
         let blocks = state.blocks.by_base.iter();
         let owned = blocks.filter(|(_, block)| block.usage == Usage::User(context));
@@ -221,7 +248,13 @@ impl Allocator {
         }
     }
 
-    fn retire(&self, mut state: MutexGuard<State>, address: usize, fence: Fence) {
+    fn retire(
+        &self,
+        services: &Services,
+        mut state: MutexGuard<State>,
+        address: usize,
+        fence: Fence,
+    ) {
         let Some(block) = state.blocks.by_base.get_mut(&address) else {
             return;
         };
@@ -231,31 +264,36 @@ impl Allocator {
         if self.caches(&block.device, size) && size == cache::class_size(size) {
             let evicted = state.cache.add(class, address, fence);
             drop(state);
-            self.release_each(evicted);
+            // A plugin's free may wait for work queued since, which the caller must not.
+            let is_idle = !evicted.is_empty() && services.tracker.fence(None).poll();
+            for Cached { address, fence, .. } in evicted {
+                match is_idle {
+                    true => self.release_after(address, fence),
+                    false => self.release_later(address, fence),
+                }
+            }
         } else {
             drop(state);
             self.release_after(address, fence);
         }
     }
 
-    /// Empties the cache, and tells how many blocks it held.
-    pub(crate) fn trim(&self) -> usize {
+    /// Empties the cache.
+    pub(crate) fn trim(&self) {
         let evicted = self.state.lock().cache.shrink_to(0);
-        let count = evicted.len();
-        self.release_each(evicted);
-        count
-    }
-
-    fn release_each(&self, evicted: Vec<Cached>) {
         for Cached { address, fence, .. } in evicted {
             self.release_after(address, fence);
         }
     }
 
     fn release_after(&self, address: usize, mut fence: Fence) {
-        if fence.poll() {
-            return self.release(address);
+        match fence.poll() {
+            true => self.release(address),
+            false => self.release_later(address, fence),
         }
+    }
+
+    fn release_later(&self, address: usize, mut fence: Fence) {
         let state = self.state.lock();
         let Some(block) = state.blocks.by_base.get(&address) else {
             return;
@@ -277,17 +315,20 @@ impl Allocator {
     /// The record goes first: once the plugin has the block, it may hand the address out again.
     fn release(&self, address: usize) {
         let removed = self.state.lock().blocks.remove(address);
-        if let Some(Block {
-            device,
-            request,
-            usage,
-            ..
-        }) = removed
-            && usage != Usage::Variable
-            && let Err(error) = device.driver.free(device.ordinal, request, address)
-        {
+        let Some(Block {
+            device, request, ..
+        }) = removed.filter(|b| b.usage != Usage::Variable)
+        else {
+            return;
+        };
+        if device.is_discrete() && request.kind != MemoryKind::Device {
+            let registrations = &device.services.registrations;
+            registrations.forget_block(device.platform, address..address + request.size);
+        }
+        if let Err(error) = device.driver.free(device.ordinal, request, address) {
             log::warn!("freeing {address:#x} on {device} failed: {error}");
         }
+        self.released.fetch_add(1, Relaxed);
     }
 
     /// For teardown, when no work is left.

@@ -3,11 +3,12 @@
 use super::{MemoryKind, RELEASE_PATIENCE, Usage};
 use crate::device::DeviceState;
 use crate::error::{ensure, error};
-use crate::locks::Lock;
+use crate::locks::{Lock, Signal};
 use crate::{Result, check_not_forked};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// A platform's index and a host address.
 type Key = (usize, usize);
@@ -18,6 +19,7 @@ pub(crate) struct Registrations {
     /// Held across a plugin's registration, so that two threads never pin one range. Lookups do
     /// not wait for it.
     adding: Lock<()>,
+    unpinned: Signal,
 }
 
 struct Registration {
@@ -76,9 +78,31 @@ impl Registrations {
         overlapping(&mut self.ranges.lock(), platform, range).is_some()
     }
 
-    fn is_draining(&self, platform: usize, range: Range<usize>) -> bool {
-        overlapping(&mut self.ranges.lock(), platform, range)
-            .is_some_and(|(_, found)| found.uses == 0)
+    /// The old pages may have been unmapped since, so a range must be unpinned before it is
+    /// pinned again.
+    fn wait_until_unpinned(
+        &self,
+        device: &DeviceState,
+        range: Range<usize>,
+        deadline: Instant,
+    ) -> Result<()> {
+        device.services.reaper.hurry();
+        let is_unpinned = |ranges: &mut BTreeMap<Key, Registration>| {
+            overlapping(ranges, device.platform, range.clone())
+                .is_none_or(|(_, found)| found.uses > 0)
+        };
+        let limit = Some(deadline.saturating_duration_since(Instant::now()));
+        let mut ranges = self
+            .unpinned
+            .wait_until(self.ranges.lock(), limit, is_unpinned);
+        let (size, address) = (range.len(), range.start);
+        ensure!(
+            is_unpinned(&mut ranges),
+            InvalidArgument,
+            "{size} bytes at {address:#x} overlap a range that was unregistered while work was \
+             queued, and that work has not finished"
+        );
+        Ok(())
     }
 
     /// Whether the range is pinned or managed memory of the device's own plugin.
@@ -114,26 +138,16 @@ impl Registrations {
         size: usize,
     ) -> Result<usize> {
         check_not_forked()?;
-        // The old pages may have been unmapped since, so a range must be unpinned before it is
-        // pinned again.
-        let drained = |_| !self.is_draining(device.platform, address..address.saturating_add(size));
-        device
-            .services
-            .reaper
-            .wait_until(Some(RELEASE_PATIENCE), drained);
-
-        let _adding = self.adding.lock();
-        match self.reuse(device, address, size)? {
-            Lookup::Inside(device_address) => return Ok(device_address),
-            Lookup::Draining => {
-                return Err(error!(
-                    InvalidArgument,
-                    "{size} bytes at {address:#x} overlap a range that was unregistered while \
-                     work was queued, and that work has not finished"
-                ));
+        let deadline = Instant::now() + RELEASE_PATIENCE;
+        let _adding = loop {
+            let adding = self.adding.lock();
+            match self.reuse(device, address, size)? {
+                Lookup::Inside(device_address) => return Ok(device_address),
+                Lookup::Absent => break adding,
+                Lookup::Draining => drop(adding),
             }
-            Lookup::Absent => {}
-        }
+            self.wait_until_unpinned(device, address..address + size, deadline)?;
+        };
         let mut mapped = None;
         if !Self::is_pinned_already(device, address, size)? {
             mapped = device.driver.register(device.ordinal, address, size)?;
@@ -172,8 +186,7 @@ impl Registrations {
     }
 
     pub(crate) fn remove(&self, device: &DeviceState, address: usize) -> Result<()> {
-        // On a host device nothing is unmapped, so queued work need not be waited for.
-        self.drop_use(device, address, device.is_discrete())
+        self.drop_use(device, address, true)
     }
 
     /// For a range that no work uses.
@@ -200,7 +213,11 @@ impl Registrations {
         if found.uses > 0 {
             return Ok(());
         }
-        if !found.pinned_by_plugin || !may_be_in_use {
+        if !found.pinned_by_plugin {
+            ranges.remove(&key);
+            return Ok(());
+        }
+        if !may_be_in_use {
             drop(ranges);
             self.release(key);
             return Ok(());
@@ -225,6 +242,18 @@ impl Registrations {
             log::warn!("unregistering {:#x} on {device} failed: {error}", key.1);
         }
         self.ranges.lock().remove(&key);
+        self.unpinned.wake_all();
+    }
+
+    /// Ends the registrations that relied on a block of the platform's own being pinned. Its
+    /// addresses may next be those of pageable memory.
+    pub(super) fn forget_block(&self, platform: usize, block: Range<usize>) {
+        let mut ranges = self.ranges.lock();
+        let inside = ranges.range((platform, block.start)..(platform, block.end));
+        let relying = inside.filter(|(_, found)| !found.pinned_by_plugin);
+        for key in relying.map(|(&key, _)| key).collect::<Vec<_>>() {
+            ranges.remove(&key);
+        }
     }
 
     /// For teardown, when no work is left.

@@ -46,16 +46,8 @@ pub(super) fn load(device: &Arc<DeviceState>, image: &[u8]) -> Result<NativeProg
 }
 
 fn load_entry(device: &Arc<DeviceState>, entry: &Entry) -> Result<NativeProgram> {
-    device
-        .driver
-        .load_program(device.ordinal, entry)
-        .or_else(|error| {
-            device
-                .services
-                .allocator
-                .make_room(&device.services, error)?;
-            device.driver.load_program(device.ordinal, entry)
-        })
+    let load = || device.driver.load_program(device.ordinal, entry);
+    device.services.allocator.with_room(&device.services, load)
 }
 
 /// The first of the highest rank, or else the first bitcode that is for the device.

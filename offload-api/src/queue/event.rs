@@ -41,7 +41,7 @@ enum Point {
     Reached(Instant),
     /// All earlier work was known to be done, so the plugin was not asked.
     Idle,
-    /// The plugin failed to record it, so it says nothing of earlier work.
+    /// The plugin failed to record it, so the queue was waited for instead.
     Lost,
 }
 
@@ -66,14 +66,15 @@ impl EventState {
         }
     }
 
+    /// For the queue's worker, since it may wait for the queue.
     pub(super) fn record(
         &self,
         queue: Option<&NativeQueue>,
         failure: Option<&Error>,
     ) -> Result<()> {
-        let (point, result) = match queue.map(|queue| queue.record(self.is_timed)) {
-            Some(Ok(native)) => (Point::Native(native), Ok(())),
-            Some(Err(error)) => (Point::Lost, Err(error)),
+        let (point, result) = match queue.map(|queue| (queue, queue.record(self.is_timed))) {
+            Some((_, Ok(native))) => (Point::Native(native), Ok(())),
+            Some((queue, Err(error))) => (Point::Lost, queue.sync().and(Err(error))),
             None => (Point::Reached(Instant::now()), Ok(())),
         };
         let failure = failure.or(result.as_ref().err()).cloned();
@@ -122,12 +123,6 @@ impl EventState {
         }
     }
 
-    fn note_done(&self, mark: &Mark) {
-        if !matches!(mark.point, Point::Lost) {
-            self.progress.complete(self.follows);
-        }
-    }
-
     pub(super) fn sync(&self) -> Result<()> {
         check_not_forked()?;
         ensure!(
@@ -141,7 +136,7 @@ impl EventState {
             Point::Native(event) => event.sync(),
             _ => Ok(()),
         };
-        self.note_done(mark);
+        self.progress.complete(self.follows);
         finished.and(mark.failure.clone().map_or(Ok(()), Err))
     }
 
@@ -162,7 +157,7 @@ impl EventState {
             _ => true,
         };
         if done {
-            self.note_done(mark);
+            self.progress.complete(self.follows);
         }
         Ok(done)
     }

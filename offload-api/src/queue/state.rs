@@ -148,7 +148,12 @@ impl QueueState {
 
     #[inline]
     pub(crate) fn sync(&self) -> Result<()> {
-        let ticket = self.flush()?;
+        self.finish(self.flush()?)
+    }
+
+    /// Waits for the plugin, which has all work up to `ticket`.
+    #[inline]
+    fn finish(&self, ticket: u64) -> Result<()> {
         let finished = self.native.as_ref().map_or(Ok(()), NativeQueue::sync);
         self.progress.complete(ticket);
         if let Some(spans) = &self.spans {
@@ -160,6 +165,26 @@ impl QueueState {
             return finished.and(backlog.failure.take().map_or(Ok(()), Err));
         }
         finished.inspect(|()| self.settled.store(ticket, Release))
+    }
+
+    pub(super) fn note_failure(&self, backlog: &mut Backlog, error: Error) {
+        backlog.failure.get_or_insert(error);
+        self.has_failure.store(true, Relaxed);
+    }
+
+    /// Syncs several queues. One call reports one failure, so the others stay with their queues.
+    pub(crate) fn sync_all(queues: &[Arc<Self>]) -> Result<()> {
+        let mut first = Ok(());
+        for queue in queues {
+            // A refusal to wait is no failure of the queue's work.
+            match queue.flush().map(|ticket| queue.finish(ticket)) {
+                Ok(Err(error)) if first.is_err() => {
+                    queue.note_failure(&mut queue.backlog.lock(), error);
+                }
+                outcome => first = first.and(outcome.and_then(|finished| finished)),
+            }
+        }
+        first
     }
 
     pub(super) fn is_done(&self) -> Result<bool> {

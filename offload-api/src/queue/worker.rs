@@ -6,7 +6,7 @@ use crate::error::{error, panic_message};
 use crate::{Error, Result, process};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 /// The capacity that an emptied backlog keeps.
 const KEPT_CAPACITY: usize = 64;
@@ -38,8 +38,7 @@ impl QueueState {
     ) -> Option<(u64, Command, Option<Error>)> {
         let mut backlog = self.backlog.lock();
         if let Err(error) = outcome {
-            backlog.failure.get_or_insert(error);
-            self.has_failure.store(true, Relaxed);
+            self.note_failure(&mut backlog, error);
         }
         let next = backlog.commands.front();
         let forwarded = next.map_or(self.progress.begun.load(Acquire), |(ticket, _)| ticket - 1);
@@ -63,9 +62,16 @@ impl QueueState {
     }
 
     fn execute(&self, ticket: u64, command: Command, failure: Option<Error>) -> Result<()> {
+        if let Command::Wait(event) = &command {
+            // The caller was told that later work waits, so it does even if the plugin fails.
+            let accepted = event.hold_back(self.native.as_ref());
+            if !matches!(accepted, Ok(true)) {
+                // As in a plugin's own wait, the event's failure is for its own queue to report.
+                _ = event.sync();
+            }
+            return accepted.map(drop);
+        }
         match self.forward(command, failure.as_ref())? {
-            // As in a plugin's own wait, the event's failure is for its own queue to report.
-            Some(Command::Wait(event)) => _ = event.sync(),
             Some(Command::Step(step)) => self.on_host(
                 ticket,
                 || step.label(),
