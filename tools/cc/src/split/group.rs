@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::cuts::AddedCuts;
 use super::frame::Frame;
-use super::graph::{Graph, Segments};
+use super::graph::{Cut, End, Graph, Segment, Segments};
 use super::region::Regions;
 use crate::host::describe_arguments;
 use crate::host::intrinsics::{Intrinsic, PREFIX, SHARED_QUERIES, SHARED_SPACE};
@@ -75,6 +75,25 @@ pub fn write(program: &Module, plan: &Plan) {
             .function
             .add_attribute(Place::Function, Attribute::text(library, ""));
     }
+    if only_streams(plan) {
+        let narrower = Attribute::text("prefer-vector-width", "256");
+        group.function.add_attribute(Place::Function, narrower);
+    }
+}
+
+/// Whether the kernel does little but move memory. 512-bit vectors then gain
+/// nothing, and fetch from main memory more slowly than 256-bit ones.
+fn only_streams(plan: &Plan) -> bool {
+    let Plan { graph, frame, .. } = plan;
+    let work = graph
+        .values()
+        .filter(|value| !frame.recomputed.contains(value));
+    let (accesses, arithmetic): (Vec<_>, Vec<_>) =
+        work.partition(|value| value.is(Opcode::LLVMLoad) || value.is(Opcode::LLVMStore));
+    let has_barrier = |segment: &Segment| segment.end == End::Cut(Cut::Barrier);
+    arithmetic.len() <= accesses.len()
+        && graph.loops().is_empty()
+        && !graph.segments.iter().any(has_barrier)
 }
 
 impl<'a> Group<'a> {

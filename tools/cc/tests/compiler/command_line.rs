@@ -121,7 +121,7 @@ fn options_reach_clang_and_files_are_taken_as_people_save_them() {
 #[gtest]
 fn the_chosen_processor_decides_the_code_and_the_features_that_it_needs() {
     let folder = Folder::new();
-    let triple = "__gpu_kernel void triple(float *out) { out[__gpu_thread_id_x()] *= 3; }";
+    let triple = "__gpu_kernel void triple(float *out) { out[__gpu_thread_id_x()] *= 3; __gpu_sync_threads(); }";
     let file = folder.write("triple.c", format!("{HEADER}{triple}"));
     for (cpu, instruction, features) in [
         ("x86-64", r"\smulps.*%xmm", "00000000"),
