@@ -60,11 +60,11 @@ impl Workload {
     fn sample(
         &self,
         write: impl FnOnce(&[u32]) -> Result<()>,
-        launch: impl FnOnce() -> Result<()>,
+        launch: impl Fn() -> Result<()>,
         read: impl FnOnce() -> Result<Vec<u32>>,
     ) -> Result<f64> {
         write(&vec![0; self.expected.len()])?;
-        let seconds = seconds_each(1, launch)?;
+        let seconds = seconds_each(self.passes, || (0..self.passes).try_for_each(|_| launch()))?;
         ensure!(read()? == self.expected, "the result is wrong");
         Ok(seconds)
     }

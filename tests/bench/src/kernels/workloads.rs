@@ -15,6 +15,8 @@ pub(super) struct Workload {
     pub(super) title: String,
     pub(super) kernel: &'static str,
     pub(super) target: Target,
+    /// Launches in one sample.
+    pub(super) passes: usize,
     pub(super) groups: [usize; 2],
     pub(super) group_size: [usize; 2],
     pub(super) inputs: [Vec<u32>; 2],
@@ -46,6 +48,7 @@ impl Workload {
             title: format!("{title}, {} values", input.len()),
             kernel,
             target: Target::AtMost(1.05),
+            passes: 1,
             groups: [input.len() / GROUP, 1],
             group_size: [GROUP, 1],
             inputs: [bits(input), vec![0]],
@@ -73,7 +76,11 @@ impl Workload {
 fn triad(side: usize) -> Workload {
     let (a, b) = (floats(side * side, 0), floats(side * side, 1));
     let sums: Vec<f32> = a.iter().zip(&b).map(|(a, b)| a + 3.0 * b).collect();
-    Workload::linear("triad", "triad", &a, &sums).with_second_input(&b)
+    // Memory limits both sides, so telling them apart takes longer samples.
+    Workload {
+        passes: 16,
+        ..Workload::linear("triad", "triad", &a, &sums).with_second_input(&b)
+    }
 }
 
 fn reduce(side: usize) -> Workload {
