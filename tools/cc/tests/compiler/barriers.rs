@@ -134,3 +134,16 @@ fn a_local_table_can_hold_addresses_of_shared_memory() {
         );
     }
 }
+
+#[gtest]
+fn a_value_that_depends_on_the_path_taken_is_kept_for_each_work_item() {
+    let expected: Vec<u32> = (0..64_u32)
+        .map(|item| item.next_power_of_two() + item % 2 * 3)
+        .collect();
+    for image in &*IMAGES {
+        expect_that!(
+            image.run("chosen_by_path", one_group(), 64, &[&2_u32]),
+            ok(eq(&expected))
+        );
+    }
+}

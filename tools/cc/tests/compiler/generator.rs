@@ -93,6 +93,11 @@ impl Generator {
         match self.rng.usize(..if depth > 0 { 8 } else { 4 }) {
             0 => format!("out[t] = out[t] * 3 + {value};"),
             1 if self.has_private_array => format!("P({}) += {value};", self.value(true, 0)),
+            2 => format!(
+                "{} = {}; out[t] += 1;",
+                self.variable(),
+                self.value(false, 1)
+            ),
             1..4 => format!("{} += {value};", self.variable()),
             4 => format!("if ({}) out[t] ^= {value};", self.item_condition()),
             5 => {

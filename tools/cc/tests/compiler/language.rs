@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use googletest::prelude::*;
 use offload::{LaunchConfig, RawBytes};
 
-use crate::support::{Folder, Loaded, device, source};
+use crate::support::{Folder, Loaded, private_device, source};
 
 static C: LazyLock<[Loaded; 3]> = LazyLock::new(|| Loaded::in_each_mode("language.c"));
 static CXX: LazyLock<[Loaded; 3]> = LazyLock::new(|| Loaded::in_each_mode("language.cpp"));
@@ -208,19 +208,15 @@ fn a_kernel_template_takes_an_empty_function_object() {
 
 #[gtest]
 fn objects_are_constructed_on_load_and_destroyed_on_unload() {
-    let out = device().buffer_from(&[0_u32]).unwrap();
-    let image = Loaded::new(&source("language.cpp"), &[]);
+    // An unload waits for all work on the device.
+    let (device, folder) = (private_device(), Folder::new());
+    let out = device.buffer_from(&[0_u32]).unwrap();
+    folder.compile("host", &source("language.cpp"), &[]);
+    let program = device.load_program(&folder.read("image")).unwrap();
     // SAFETY: the kernel and the destructor write one word, which outlives both.
-    unsafe {
-        image
-            .program
-            .kernel("watch")
-            .unwrap()
-            .run(group_of(1), &[&out])
-    }
-    .unwrap();
+    unsafe { program.kernel("watch").unwrap().run(group_of(1), &[&out]) }.unwrap();
     expect_that!(out.to_vec(), ok(eq(&[42])));
-    drop(image);
+    drop(program);
     expect_that!(out.to_vec(), ok(eq(&[43])));
 }
 

@@ -15,13 +15,16 @@ pub const COMPILER: &str = env!("CARGO_BIN_EXE_ol-cc");
 /// The options for split kernels, for fibers, and for debugging.
 pub const MODES: [&str; 3] = ["-O2", "--fibers", "-g"];
 
+/// The host device of a runtime that no other test uses.
+pub fn private_device() -> Device {
+    let plugin = offload_plugin_sdk::table::<HostPlugin>();
+    // SAFETY: the table comes from the SDK.
+    let builder = unsafe { Runtime::builder().without_search().built_in(plugin) };
+    builder.unwrap().build().unwrap().current_device().unwrap()
+}
+
 pub fn device() -> &'static Device {
-    static DEVICE: LazyLock<Device> = LazyLock::new(|| {
-        let plugin = offload_plugin_sdk::table::<HostPlugin>();
-        // SAFETY: the table comes from the SDK.
-        let builder = unsafe { Runtime::builder().without_search().built_in(plugin) };
-        builder.unwrap().build().unwrap().current_device().unwrap()
-    });
+    static DEVICE: LazyLock<Device> = LazyLock::new(private_device);
     &DEVICE
 }
 
@@ -107,7 +110,8 @@ impl Loaded {
         // SAFETY: each test gives its kernel the words that it uses.
         unsafe { queue.launch(&self.program.kernel(kernel)?, config, &arguments) }?;
         queue.sync()?;
-        out.to_vec()
+        // `to_vec` would sync the whole device, and take the failures of other tests.
+        queue.read(&out)
     }
 
     /// How `-v` said that `kernel` runs.

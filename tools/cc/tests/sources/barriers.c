@@ -74,6 +74,20 @@ __gpu_kernel void with_huge_array(uint32_t *out, uint32_t turns) {
   out[T] = values[turns];
 }
 
+/* Made of uniform values alone, yet different for each work-item: it matters
+ * which way it came, and when it left the loop. */
+__gpu_kernel void chosen_by_path(uint32_t *out, uint32_t factor) {
+  uint32_t power = 1, side = 0;
+  while (power < T)
+    power *= factor;
+  if (T % 2) {
+    out[T] = 1;
+    side = factor;
+  }
+  __gpu_sync_threads();
+  out[T] += power + side;
+}
+
 /* The work-items from `count` on skip a barrier, or take another. */
 __gpu_kernel void skipped(uint32_t *out, uint32_t count) {
   if (T < count)
