@@ -5,8 +5,8 @@
 //! oldest unfinished packet or copy can then always run. The grids of a multi-device launch are
 //! the one exception, which `multi_grid` deals with.
 //!
-//! Locks are taken in this order: queue, ring or copy engine, marker pool. No two of one kind are
-//! held at once.
+//! Locks are taken in this order: queue, count of gaps, ring or copy engine, marker pool. No two of
+//! one kind are held at once.
 
 mod cooperative;
 mod copy;

@@ -13,37 +13,45 @@ use crate::device::Device;
 use crate::kernel::Kernel;
 use crate::lock;
 use offload_plugin_sdk::{Error, Launch, Result};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Once, Weak};
+use std::sync::{Arc, Mutex, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak};
 
 /// The multi-device launches that are being submitted.
 #[derive(Default)]
 pub struct MultiGrids {
     /// By the address of the memory that their grids share.
     prepared: Mutex<Vec<(u64, Weak<Gap>)>>,
-    open_gaps: Arc<AtomicUsize>,
+    open_gaps: Arc<RwLock<usize>>,
 }
 
 /// Shared by the prepared grids of one launch: open from the first commit until the last is gone.
 struct Gap {
     opened: Once,
-    open_gaps: Arc<AtomicUsize>,
+    open_gaps: Arc<RwLock<usize>>,
+}
+
+impl Gap {
+    fn count(&self) -> RwLockWriteGuard<'_, usize> {
+        self.open_gaps
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Drop for Gap {
     fn drop(&mut self) {
         if self.opened.is_completed() {
-            self.open_gaps.fetch_sub(1, SeqCst);
+            *self.count() -= 1;
         }
     }
 }
 
 impl MultiGrids {
     /// Declines during a gap. Call it after what is to be waited for has been submitted: if no gap
-    /// is open then, every launch in front of that work is whole.
-    pub fn allow_tie(&self) -> Result<()> {
-        match self.open_gaps.load(SeqCst) {
-            0 => Ok(()),
+    /// is open then, every launch in front of that work is whole. No gap opens while the guard
+    /// lives.
+    pub fn allow_tie(&self) -> Result<RwLockReadGuard<'_, usize>> {
+        match self.open_gaps.try_read() {
+            Ok(gaps) if *gaps == 0 => Ok(gaps),
             _ => Err(Error::declined()),
         }
     }
@@ -86,8 +94,7 @@ pub struct PreparedLaunch {
 impl PreparedLaunch {
     pub(crate) fn commit(self, queue: &Queue) -> Result<()> {
         if let Some(gap) = &self.gap {
-            gap.opened
-                .call_once(|| _ = gap.open_gaps.fetch_add(1, SeqCst));
+            gap.opened.call_once(|| *gap.count() += 1);
         }
         queue.run_grid(&self.grid, self.markers)
     }

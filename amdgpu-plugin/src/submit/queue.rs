@@ -66,9 +66,8 @@ impl Queue {
     pub(crate) fn copy(&self, plan: &CopyPlan, launches: &MultiGrids) -> Result<()> {
         let (device, mut tail) = (&self.device, lock(&self.tail));
         let after = self.end(&mut tail, || device.markers.take())?;
-        if plan.is_peer {
-            launches.allow_tie()?;
-        }
+        // Held until the copy has started: it also waits for all that is on its engine by then.
+        let _no_gap = plan.is_peer.then(|| launches.allow_tie()).transpose()?;
         *tail = Tail::Marked(device.copies.start(device, plan, after)?, None);
         Ok(())
     }
@@ -97,7 +96,7 @@ impl Queue {
             return self.device.health.admit();
         };
         if !Arc::ptr_eq(event.device(), &self.device) {
-            launches.allow_tie()?;
+            drop(launches.allow_tie()?);
         }
         let mut tail = lock(&self.tail);
         match &*tail {
