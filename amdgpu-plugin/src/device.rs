@@ -73,7 +73,7 @@ impl Device {
         let (cpu, pools) = find_pools(&agent, cpus)?;
         let machine = Machine {
             shape: Processor::named(&target.processor).and_then(|processor| processor.shape),
-            units: agent.info(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT)?,
+            units: cooperative_units(&agent, &target)?,
         };
         Ok(Self {
             rings: (0..settings.hardware_queues)
@@ -153,6 +153,19 @@ impl Device {
             None => make().map(|value| cell.get_or_init(|| value)),
         }
     }
+}
+
+/// On gfx90a a cooperative grid cannot rely on every unit. The runtime takes that into account only
+/// under `HSA_COOP_CU_COUNT=1`, so its correction is applied here too.
+fn cooperative_units(agent: &Agent, target: &DeviceTarget) -> Result<u32> {
+    const SHADER_ENGINES: u32 = 8;
+    let reported: u32 = agent.info(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT)?;
+    let for_each_engine =
+        agent.info::<u32>(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT)? / SHADER_ENGINES;
+    Ok(match target.processor.as_str() {
+        "gfx90a" if for_each_engine > 1 => reported.min((for_each_engine - 1) * SHADER_ENGINES),
+        _ => reported,
+    })
 }
 
 fn missing(what: &str) -> Error {

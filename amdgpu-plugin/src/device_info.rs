@@ -22,8 +22,9 @@ pub fn describe(device: &Device) -> Result<DeviceInfo> {
     let group_dims: [u16; 3] = agent.info(HSA_AGENT_INFO_WORKGROUP_MAX_DIM)?;
     let major: u16 = agent.hsa.system_info(HSA_SYSTEM_INFO_VERSION_MAJOR)?;
     let minor: u16 = agent.hsa.system_info(HSA_SYSTEM_INFO_VERSION_MINOR)?;
-    let cooperative =
-        agent.info::<u8>(HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES)? != 0 && device.machine.units > 0;
+    let cooperative = agent.info::<u8>(HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES)? != 0
+        && device.machine.units > 0
+        && !device.settings.has_unit_mask;
     Ok(DeviceInfo {
         name: agent.text(HSA_AGENT_INFO_NAME)?,
         product_name: match agent.text(HSA_AMD_AGENT_INFO_PRODUCT_NAME)? {

@@ -12,6 +12,8 @@ pub struct Settings {
     pub stack_size: u32,
     /// The most hardware queues for a device, beside its cooperative one.
     pub hardware_queues: usize,
+    /// The runtime may keep queues off some compute units, and still count those.
+    pub has_unit_mask: bool,
 }
 
 impl Settings {
@@ -19,6 +21,7 @@ impl Settings {
         Ok(Self {
             stack_size: number("OFFLOAD_AMDGPU_STACK_SIZE", 16 << 10, 0..=MAX_STACK_SIZE)?,
             hardware_queues: number("OFFLOAD_AMDGPU_QUEUES", 4, 1..=64)? as usize,
+            has_unit_mask: std::env::var_os("HSA_CU_MASK").is_some_and(|mask| !mask.is_empty()),
         })
     }
 }

@@ -1,6 +1,6 @@
 //! What the plugin makes of its settings, and of runtimes that lack things.
 
-use crate::amd_gpus;
+use crate::{amd_gpus, programs};
 use hsa_double::{GPUS_VARIABLE, QUIRKS_VARIABLE};
 use offload_conformance::prelude::*;
 use offload_conformance::support::set_variable;
@@ -13,6 +13,7 @@ pub const CASES: &[Case] = &[
         "start.features_follow_the_runtime",
         features_follow_the_runtime,
     ),
+    Case::cold("start.only_reliable_units_count", only_reliable_units_count),
 ];
 
 fn with_variable(name: &str, value: &str, check: impl FnOnce()) {
@@ -66,6 +67,25 @@ fn features_follow_the_runtime() {
                 [Need::Cooperative, Need::HostAtomics].map(|need| amd_gpus()[0].has(need)),
                 eq(expected)
             );
+        });
+    }
+}
+
+/// The runtime reports every unit in both cases, and a grid of that size would hang.
+fn only_reliable_units_count() {
+    for (mask, expected) in [("0:0-1", false), ("", true)] {
+        with_variable("HSA_CU_MASK", mask, || {
+            assert_that!(amd_gpus()[0].has(Need::Cooperative), eq(expected));
+        });
+    }
+    set_variable(QUIRKS_VARIABLE, Some("104-units"));
+    for (processor, units) in [("gfx90a", 96), ("gfx942", 104)] {
+        with_variable(GPUS_VARIABLE, processor, || {
+            let whole_unit = 64 << 10;
+            let groups = programs()[0]
+                .kernel("nothing")
+                .max_cooperative_groups(64, whole_unit);
+            assert_that!(groups, eq(units));
         });
     }
 }

@@ -173,7 +173,10 @@ unsafe extern "C" fn hsa_agent_get_info(
             HSA_AGENT_INFO_GRID_MAX_DIM => answer(out, [u32::MAX; 3]),
             HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU => answer(out, chip.simds * chip.slots),
             HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT
-            | HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT => answer(out, COMPUTE_UNITS),
+            | HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT => {
+                let claims_more = world.has_quirk("104-units");
+                answer(out, if claims_more { 104 } else { COMPUTE_UNITS })
+            }
             HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY | HSA_AMD_AGENT_INFO_MEMORY_MAX_FREQUENCY => {
                 answer(out, 1000u32)
             }

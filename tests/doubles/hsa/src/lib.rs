@@ -38,7 +38,8 @@ pub use control::{Control, Counters, environment};
 pub const LIBRARY: &str = "libhsa-runtime64.so.1";
 /// Holds the GPUs' target ids, separated by commas. The default is two gfx942.
 pub const GPUS_VARIABLE: &str = "HSA_DOUBLE_GPUS";
-/// Holds any of `no-peer`, `no-atomics`, `no-cooperative` and `rocm-5`.
+/// Holds any of `no-peer`, `no-atomics`, `no-cooperative`, `rocm-5` and `104-units`. The last
+/// changes only what queries answer.
 pub const QUIRKS_VARIABLE: &str = "HSA_DOUBLE_QUIRKS";
 /// The compute units of each GPU.
 pub const COMPUTE_UNITS: u32 = 4;
