@@ -139,6 +139,16 @@ fn a_panic_in_a_host_function_is_reported_once() -> Result<()> {
 }
 
 #[gtest]
+fn reading_a_buffer_leaves_a_failure_with_its_queue() -> Result<()> {
+    let device = runtime().current_device()?;
+    let (buffer, queue) = (device.buffer::<u8>(1)?, device.create_queue()?);
+    queue.call(|| panic!("on purpose"))?;
+    expect_eq!(code(buffer.to_vec()), Some(ErrorCode::Unknown));
+    expect_eq!(code(queue.sync()), Some(ErrorCode::Unknown));
+    verify_eq!(buffer.to_vec()?, [0])
+}
+
+#[gtest]
 fn a_host_function_can_hold_the_last_handle() -> Result<()> {
     let device = runtime().current_device()?;
     let queue = device.create_queue()?;

@@ -62,6 +62,17 @@ impl Device {
         QueueState::sync_all(&self.state.services.tracker.queues_of(self.state.id))
     }
 
+    /// As [`sync`](Self::sync), but through events, so that each queue's own sync still reports
+    /// its failure.
+    pub(crate) fn wait(&self) -> Result<()> {
+        check_not_forked()?;
+        for queue in self.state.services.tracker.queues_of(self.state.id) {
+            let end = queue.submit()?.record(false)?;
+            end.sync()?;
+        }
+        Ok(())
+    }
+
     /// Creates an in-order queue.
     pub fn create_queue(&self) -> Result<Queue> {
         self.runtime.default_context().create_queue(self)

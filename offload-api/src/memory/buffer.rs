@@ -68,13 +68,13 @@ impl<T: Pod> Buffer<T> {
 
     /// Waits for its device's queued work, then copies the content out.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        self.device.sync()?;
+        self.device.wait()?;
         self.load()
     }
 
     /// Waits for its device's queued work, then replaces the content with as many values.
     pub fn write(&self, values: &[T]) -> Result<()> {
-        self.device.sync()?;
+        self.device.wait()?;
         self.store(values)
     }
 

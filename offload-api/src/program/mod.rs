@@ -155,7 +155,7 @@ impl Variable {
     /// Waits for its device's queued work, then copies its content out.
     pub fn read(&self) -> Result<Vec<u8>> {
         let (device, mut bytes) = (self.program.device(), vec![0u8; self.size]);
-        device.sync()?;
+        device.wait()?;
         let (to, from) = (
             crate::Location::host(bytes.as_mut_ptr()),
             crate::Location::on(device, self.address()),

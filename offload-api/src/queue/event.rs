@@ -123,7 +123,7 @@ impl EventState {
         }
     }
 
-    pub(super) fn sync(&self) -> Result<()> {
+    pub(crate) fn sync(&self) -> Result<()> {
         check_not_forked()?;
         ensure!(
             self.mark.get().is_some() || !in_host_function(),
