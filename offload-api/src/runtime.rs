@@ -239,7 +239,9 @@ impl Drop for Owner {
         }
         let tear_down = move || {
             services.tracker.fence(None).wait(None);
-            services.reaper.wait_until(None, |pending| pending == 0);
+            for reaper in [&services.grid_watcher, &services.reaper] {
+                reaper.wait_until(None, |pending| pending == 0);
+            }
             services.workers.stop();
             services.grid_order.clear();
             services.registrations.release_all();

@@ -17,6 +17,9 @@ pub(crate) struct Services {
     pub(crate) tracker: Tracker,
     pub(crate) grid_order: GridOrder,
     pub(crate) reaper: Reaper,
+    /// Watches multi-device launches. It is apart from `reaper`, whose frees may wait for a grid
+    /// that only this one can release.
+    pub(crate) grid_watcher: Reaper,
     pub(crate) workers: Workers,
 }
 
@@ -29,6 +32,7 @@ impl Services {
             tracker: Tracker::default(),
             grid_order: GridOrder::default(),
             reaper: Reaper::default(),
+            grid_watcher: Reaper::default(),
             workers: Workers::default(),
         }
     }

@@ -135,7 +135,7 @@ impl Runtime {
         queues.iter().for_each(|queue| queue.add_to(&mut fence));
         drop((queues, order));
         // A device that is lost tells nobody, so its peers are released from here.
-        services.reaper.watch(&services.workers, move || {
+        services.grid_watcher.watch(&services.workers, move || {
             ends.retain(|end| {
                 let done = end.is_done();
                 if done.is_err() || end.is_lost() {
