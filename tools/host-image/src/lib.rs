@@ -9,6 +9,9 @@ const HEADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../offload-api/in
 /// Beyond the baseline: AVX2 and AVX-512. Compilers for other processors know neither.
 const VECTOR_LEVELS: [&str; 2] = ["x86-64-v3", "x86-64-v4"];
 
+/// AVX-512's masks help, but its full width streams from memory more slowly.
+const VECTOR_WIDTH: &str = "-mprefer-vector-width=256";
+
 /// An architecture's name, and the code for it.
 pub type Image = (String, Vec<u8>);
 
@@ -44,7 +47,7 @@ pub fn images(source: &str) -> Result<Vec<Image>> {
     for level in VECTOR_LEVELS {
         let flag = format!("-march={level}");
         if cc::Build::new().is_flag_supported(&flag)? {
-            images.push((level.to_owned(), image(&[&flag])?));
+            images.push((level.to_owned(), image(&[&flag, VECTOR_WIDTH])?));
         }
     }
     images.reverse();
