@@ -55,6 +55,7 @@ fn arguments_keep_their_sizes_and_values() {
         };
         assert_that!(sizes("nothing"), some(is_empty()));
         assert_that!(sizes("mixed"), some(eq(&[1, 16, 2, 64, 4, 8])));
+        assert_that!(sizes("pointers"), some(eq(&[8; 5])));
         let pair = [20u64.to_ne_bytes(), 300f64.to_ne_bytes()].concat();
         let out = rig.device.buffer::<f64>(1).unwrap();
         let values: Values = &[

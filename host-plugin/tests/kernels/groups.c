@@ -82,3 +82,7 @@ OLX_KERNEL(rotate, (uint32_t *, Values), (uint32_t, Rounds)) {
     olx_grid_sync();
   }
 }
+
+/* Pointer types that make compilers suspicious of a copy's size. */
+OLX_KERNEL(pointers, (char *, A), (const char *, B), (void *, C),
+           (const void *, D), (unsigned char *, E)) {}

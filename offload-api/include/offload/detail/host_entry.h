@@ -70,11 +70,13 @@
   (void)Args;                                                                  \
   const struct __olx_args_##Kernel *Values __attribute__((unused)) =           \
       (const struct __olx_args_##Kernel *)Copy
+/* The size is a sum, or compilers warn that an argument of type `char *` has
+ * the type of the addresses. */
 #define __OLX_COPY_ARG(Kernel, Type, Name)                                     \
   __builtin_memcpy(Copy + offsetof(struct __olx_args_##Kernel, Name),          \
                    (const char *)Args +                                        \
                        offsetof(struct __olx_args_##Kernel, Name),             \
-                   sizeof(Type));
+                   sizeof(Type) + 0);
 #define __OLX_ARGS_SIZE(Kernel) offsetof(struct __olx_args_##Kernel, __olx_end)
 
 #ifdef __cplusplus
