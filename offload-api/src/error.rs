@@ -62,8 +62,12 @@ pub enum ErrorCode {
 
 /// A failure, with details that name the bad value and the limit that it broke.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{details}")]
-pub struct Error {
+#[error("{}", .0.details)]
+pub struct Error(Box<Failure>);
+
+/// Boxed, so that a `Result<()>` is returned in a register.
+#[derive(Clone, Debug)]
+struct Failure {
     code: ErrorCode,
     details: Box<str>,
 }
@@ -73,7 +77,7 @@ impl Error {
     #[cold]
     pub fn new(code: ErrorCode, details: impl Into<Box<str>>) -> Self {
         let details = details.into();
-        Self { code, details }
+        Self(Box::new(Failure { code, details }))
     }
 
     /// Formats out of line. In line, taking the values' addresses would make the path that
@@ -87,12 +91,12 @@ impl Error {
 
     /// The kind of failure.
     pub fn code(&self) -> ErrorCode {
-        self.code
+        self.0.code
     }
 
     /// What went wrong.
     pub fn details(&self) -> &str {
-        &self.details
+        &self.0.details
     }
 }
 
@@ -114,6 +118,15 @@ macro_rules! ensure {
 }
 
 pub(crate) use {ensure, error};
+
+/// Runs a rare path out of line. With a `move` closure, only that path copies what it uses to
+/// memory, and the usual one keeps it in registers.
+#[doc(hidden)]
+#[cold]
+#[inline(never)]
+pub fn rarely<T>(path: impl FnOnce() -> T) -> T {
+    path()
+}
 
 /// The message of a caught panic.
 pub fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {

@@ -45,9 +45,9 @@ mod workers;
 
 pub use context::Context;
 pub use device::{Device, DeviceInfo, DeviceType, Features};
-#[doc(hidden)]
-pub use error::panic_message;
 pub use error::{Error, ErrorCode, Result};
+#[doc(hidden)]
+pub use error::{panic_message, rarely};
 pub use launch::{
     Arguments, Dim3, GridLaunch, KernelArgument, LaunchConfig, MultiDeviceOptions, RawBytes,
 };

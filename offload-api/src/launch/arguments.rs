@@ -15,6 +15,9 @@ const MAX_TAIL_PADDING: usize = 63;
 /// A packed buffer of up to this many arguments takes a shorter path.
 const FEW: usize = 8;
 
+/// Offsets in a packed buffer, padded to a fixed length so that applying them takes no loop.
+pub(crate) type FewOffsets = [usize; FEW];
+
 /// Up to this many arguments are rearranged without allocating.
 type Inline<T> = SmallVec<[T; 32]>;
 
@@ -49,6 +52,7 @@ pub struct Arguments<'a>(Form<'a>);
 enum Form<'a> {
     Typed(&'a [&'a dyn KernelArgument]),
     Raw(&'a [*const c_void], &'a [usize]),
+    /// An empty buffer stands for no arguments.
     Packed(&'a [u8]),
 }
 
@@ -65,12 +69,9 @@ impl<'a> Arguments<'a> {
     }
 
     /// All values in one buffer, laid out as a C struct of the kernel's parameters.
+    #[inline]
     pub fn packed(bytes: &'a [u8]) -> Self {
-        Self(if bytes.is_empty() {
-            Form::Raw(&[], &[])
-        } else {
-            Form::Packed(bytes)
-        })
+        Self(Form::Packed(bytes))
     }
 
     /// The address and size of each value, as C callers have them.
@@ -82,7 +83,7 @@ impl<'a> Arguments<'a> {
         Self(Form::Raw(pointers, sizes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(self, kernel: &NativeKernel) -> Result<()> {
         match self.0 {
             Form::Typed(values) => {
@@ -106,44 +107,47 @@ impl<'a> Arguments<'a> {
                 }
                 Ok(())
             }
+            Form::Packed([]) => check_sizes(kernel, std::iter::empty()),
             Form::Packed(bytes) => check_packed(kernel, bytes.len()),
         }
     }
 
     /// Gives checked arguments to `action` in the form that plugins take.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_call<T>(
         self,
         kernel: &NativeKernel,
         config: &LaunchConfig,
         action: impl FnOnce(LaunchCall) -> T,
     ) -> T {
-        let call = LaunchCall::new(kernel, config);
-        match (self.0, &kernel.layout) {
-            (Form::Raw(pointers, sizes), _) => action(call.with_values(pointers, sizes)),
-            (Form::Packed(bytes), None) => action(call.with_packed(bytes)),
-            (Form::Packed(bytes), Some((sizes, offsets))) if offsets.len() <= FEW => {
-                let mut pointers = [std::ptr::null(); FEW];
-                for (pointer, &offset) in pointers.iter_mut().zip(offsets) {
-                    *pointer = bytes.as_ptr().wrapping_add(offset).cast();
-                }
-                action(call.with_values(&pointers[..offsets.len()], sizes))
+        let call = move || LaunchCall::new(kernel, config);
+        match (self.0, &kernel.layout, &kernel.few_offsets) {
+            (Form::Raw(pointers, sizes), ..) => action(call().with_values(pointers, sizes)),
+            (Form::Packed(bytes), Some((sizes, _)), Some(offsets)) => {
+                // As integers, the additions are done two at a time.
+                let start = bytes.as_ptr().expose_provenance();
+                let pointers =
+                    offsets.map(|offset| std::ptr::with_exposed_provenance(start + offset));
+                action(call().with_values(&pointers[..sizes.len()], sizes))
             }
-            _ => {
+            _ => crate::rarely(move || {
+                if let Some(bytes) = self.opaque(kernel) {
+                    return action(call().with_packed(bytes));
+                }
                 let (mut pointers, mut sizes) = (Inline::new(), Inline::new());
                 self.for_each_value(kernel, |value| {
                     pointers.push(value.as_ptr().cast());
                     sizes.push(value.len());
                 });
-                action(call.with_values(&pointers, &sizes))
-            }
+                action(call().with_values(&pointers, &sizes))
+            }),
         }
     }
 
     /// The packed buffer, if the kernel's unknown layout keeps it from being taken apart.
     pub(super) fn opaque(self, kernel: &NativeKernel) -> Option<&'a [u8]> {
         match self.0 {
-            Form::Packed(bytes) if kernel.layout.is_none() => Some(bytes),
+            Form::Packed(bytes) if kernel.layout.is_none() && !bytes.is_empty() => Some(bytes),
             _ => None,
         }
     }
@@ -171,7 +175,7 @@ impl<'a> Arguments<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn check_sizes(kernel: &NativeKernel, given: impl ExactSizeIterator<Item = usize>) -> Result<()> {
     let name = &kernel.name;
     let Some((expected, _)) = &kernel.layout else {
@@ -194,6 +198,12 @@ fn check_sizes(kernel: &NativeKernel, given: impl ExactSizeIterator<Item = usize
     Ok(())
 }
 
+pub(crate) fn few_offsets(offsets: &[usize]) -> Option<FewOffsets> {
+    let mut few = [0; FEW];
+    few.get_mut(..offsets.len())?.copy_from_slice(offsets);
+    Some(few)
+}
+
 /// The sizes that a packed buffer of these arguments may have.
 pub(crate) fn packed_sizes((sizes, offsets): &(Vec<usize>, Vec<usize>)) -> RangeInclusive<usize> {
     let ends = sizes
@@ -213,13 +223,13 @@ pub(crate) fn packed_sizes((sizes, offsets): &(Vec<usize>, Vec<usize>)) -> Range
     needed..=padded.unwrap_or(needed)
 }
 
-#[inline]
+#[inline(always)]
 fn check_packed(kernel: &NativeKernel, given: usize) -> Result<()> {
     let Some(allowed) = &kernel.packed_sizes else {
         return check_unknown_layout(given);
     };
     ensure!(
-        allowed.contains(&given),
+        (*allowed.start()..=*allowed.end()).contains(&given),
         InvalidArgument,
         "the argument buffer has {given} bytes; kernel {:?} takes {}",
         kernel.name,

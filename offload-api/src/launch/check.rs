@@ -2,12 +2,27 @@
 
 use crate::device::DeviceState;
 use crate::error::ensure;
-use crate::{Arguments, Dim3, Kernel, LaunchConfig, Result};
+use crate::{Arguments, Dim3, Kernel, LaunchConfig, Result, rarely};
 
 const AXES: [char; 3] = ['x', 'y', 'z'];
 
-#[inline]
+#[inline(always)]
 pub(crate) fn check_launch(
+    device: &DeviceState,
+    kernel: &Kernel,
+    config: &LaunchConfig,
+    arguments: Arguments,
+) -> Result<()> {
+    let is_at_home = std::ptr::eq(&*kernel.device().state, device);
+    if !(is_at_home && kernel.envelope.contains(config)) {
+        return rarely(move || check_in_full(device, kernel, config, arguments));
+    }
+    let checked = arguments.check(&kernel.inner.native);
+    debug_assert!(checked.is_err() || check_in_full(device, kernel, config, arguments).is_ok());
+    checked
+}
+
+fn check_in_full(
     device: &DeviceState,
     kernel: &Kernel,
     config: &LaunchConfig,

@@ -3,20 +3,22 @@
 mod arguments;
 mod check;
 mod config;
+mod envelope;
 mod grid_state;
 mod multi_device;
 mod owned;
 
-pub(crate) use arguments::packed_sizes;
 pub use arguments::{Arguments, KernelArgument, RawBytes};
+pub(crate) use arguments::{FewOffsets, few_offsets, packed_sizes};
 pub(crate) use check::{check_group, check_launch, check_shared_memory};
 pub use config::{Dim3, LaunchConfig};
+pub(crate) use envelope::Envelope;
 pub(crate) use multi_device::{Grid, GridOrder};
 pub use multi_device::{GridLaunch, MultiDeviceOptions};
 pub(crate) use owned::OwnedLaunch;
 
-use crate::queue::{Command, Step};
-use crate::{Kernel, Queue, Result};
+use crate::queue::{Command, Step, Submission};
+use crate::{Kernel, Queue, Result, rarely};
 use std::sync::Arc;
 
 impl Queue {
@@ -39,7 +41,7 @@ impl Queue {
     ///
     /// # Safety
     /// As for [`launch`](Self::launch).
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch_with(
         &self,
         kernel: &Kernel,
@@ -48,17 +50,29 @@ impl Queue {
     ) -> Result<()> {
         let queue = &self.state;
         check_launch(&queue.device, kernel, config, arguments)?;
-        let mut submission = queue.submit()?;
-        if !submission.is_direct() {
-            let launch = OwnedLaunch::new(kernel, config, arguments);
-            return submission.push(Command::Step(Step::Launch(Arc::new(launch))));
+        let submission = queue.submit()?;
+        if !submission.is_direct() || queue.is_traced() {
+            return rarely(move || push_copy(submission, kernel, config, arguments));
         }
-        let native = &kernel.inner.native;
-        let submit = || arguments.with_call(native, config, |call| queue.target().launch(&call));
-        queue
-            .traced(|| native.name.clone(), || submit().map(|()| true))
-            .map(drop)
+        let target = queue.target();
+        arguments.with_call(
+            &kernel.inner.native,
+            config,
+            #[inline(always)]
+            move |call| target.launch(&call),
+        )
     }
+}
+
+/// Submits a checked launch the general way, which can hold it back or put it on the timeline.
+fn push_copy(
+    mut submission: Submission,
+    kernel: &Kernel,
+    config: &LaunchConfig,
+    arguments: Arguments,
+) -> Result<()> {
+    let launch = OwnedLaunch::new(kernel, config, arguments);
+    submission.push(Command::Step(Step::Launch(Arc::new(launch))))
 }
 
 impl Kernel {

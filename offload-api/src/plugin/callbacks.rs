@@ -84,7 +84,7 @@ impl Answer {
     pub(super) fn required(self) -> Result<()> {
         match self.status {
             OLP_SUCCESS => Ok(()),
-            _ => Err(self.into_error()),
+            _ => Err(crate::rarely(move || self.into_error())),
         }
     }
 

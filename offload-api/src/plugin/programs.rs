@@ -25,6 +25,8 @@ pub(crate) struct NativeKernel {
     pub(crate) layout: Option<(Vec<usize>, Vec<usize>)>,
     /// The sizes that such a buffer may have, where the layout is known.
     pub(crate) packed_sizes: Option<RangeInclusive<usize>>,
+    /// The offsets again, where they are few.
+    pub(crate) few_offsets: Option<crate::launch::FewOffsets>,
     pub(crate) static_shared_size: usize,
     pub(crate) max_group_size: u32,
     pub(crate) required_group_dims: Option<[u32; 3]>,
@@ -136,6 +138,9 @@ impl NativeProgram {
             handle: Handle(raw.Kernel),
             name: name.to_string_lossy().into_owned(),
             packed_sizes: layout.as_ref().map(crate::launch::packed_sizes),
+            few_offsets: layout
+                .as_ref()
+                .and_then(|(_, offsets)| crate::launch::few_offsets(offsets)),
             layout,
             static_shared_size: raw.StaticSharedSize,
             max_group_size: if raw.MaxGroupSize == 0 {

@@ -124,6 +124,7 @@ impl<'a> LaunchCall<'a> {
         self
     }
 
+    #[inline]
     pub(crate) fn with_packed(mut self, packed: &'a [u8]) -> Self {
         self.0.PackedArgs = packed.as_ptr().cast();
         self.0.PackedArgsSize = packed.len();
@@ -174,7 +175,7 @@ impl<'a> Target<'a> {
         self.queue.map_or(null_mut(), |queue| queue.handle.0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn launch(&self, call: &LaunchCall) -> Result<()> {
         // SAFETY: the launch is checked, and borrows all that it points to.
         unsafe { slot!(self.driver, Launch(self.device, self.raw_queue(), &call.0)) }.required()

@@ -11,6 +11,7 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub struct Kernel {
     pub(crate) inner: KernelRef,
+    pub(crate) envelope: launch::Envelope,
     device: Device,
 }
 
@@ -30,7 +31,11 @@ impl KernelRef {
 
 impl Kernel {
     pub(super) fn new(inner: KernelRef, device: Device) -> Self {
-        Self { inner, device }
+        Self {
+            envelope: launch::Envelope::new(device.info(), &inner.native),
+            inner,
+            device,
+        }
     }
 
     /// Its symbol name.

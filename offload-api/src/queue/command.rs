@@ -89,6 +89,12 @@ impl QueueState {
         Ok((!accepted).then_some(command))
     }
 
+    /// Whether its work goes on the timeline.
+    #[inline]
+    pub(crate) fn is_traced(&self) -> bool {
+        self.spans.is_some()
+    }
+
     /// Runs `submit`, which tells whether it submitted anything, as a span of the timeline.
     #[inline]
     pub(crate) fn traced(

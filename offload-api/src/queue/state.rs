@@ -90,7 +90,7 @@ impl QueueState {
         self.device.target(self.native.as_ref())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn submit(self: &Arc<Self>) -> Result<Submission<'_>> {
         check_not_forked()?;
         let mut backlog = self.backlog.lock();
@@ -310,7 +310,7 @@ impl Submission<'_> {
 }
 
 impl Drop for Submission<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if !self.backlog.active {
             self.queue.progress.forwarded.store(self.ticket, Release);

@@ -44,22 +44,27 @@ pub enum ErrorCode {
 
 /// A failure, with the text that users see.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
+#[error("{}", .message.as_ref().map_or("", |message| &message.0))]
 pub struct Error {
     code: ErrorCode,
-    message: String,
+    message: Option<Box<Message>>,
 }
+
+/// Behind a thin pointer, so that a `Result<()>` is returned in registers.
+#[derive(Clone, Debug)]
+struct Message(String);
 
 impl Error {
     /// A failure whose message should name the bad value and the limit that it broke.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        let message = message.into();
+        let message = Some(Box::new(Message(message.into())));
         Self { code, message }
     }
 
     /// The answer of an optional method that leaves this call to the core.
     pub fn declined() -> Self {
-        Self::new(ErrorCode::Declined, String::new())
+        let (code, message) = (ErrorCode::Declined, None);
+        Self { code, message }
     }
 
     /// The code that the caller gets.

@@ -104,17 +104,19 @@ fn submit(
     arguments: Arguments,
 ) -> Result<()> {
     let Some(queue) = queue else {
-        let symbol = SYMBOLS.get(symbol)?;
-        let kernel = kernel::on_device(&symbol, device)?;
-        config.cooperative = is_cooperative(properties)?;
-        // SAFETY: C callers answer for what their kernels touch.
-        return unsafe { kernel.run_with(config, arguments) };
+        return offload::rarely(move || {
+            let symbol = SYMBOLS.get(symbol)?;
+            let kernel = kernel::on_device(&symbol, device)?;
+            config.cooperative = is_cooperative(properties)?;
+            // SAFETY: C callers answer for what their kernels touch.
+            unsafe { kernel.run_with(config, arguments) }
+        });
     };
     queue_cache::with_queue_and_symbol(
         queue,
         symbol,
         #[inline(always)]
-        |queue, symbol| {
+        move |queue, symbol| {
             if queue.device != device {
                 return Err(kernel::wrong_device(device, "queue", queue.queue.device()));
             }

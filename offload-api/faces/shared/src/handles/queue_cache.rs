@@ -8,7 +8,7 @@
 use super::line::Line;
 use super::slots::Slots;
 use super::{QUEUES, QueueEntry, SYMBOLS, SymbolEntry, Table, Token};
-use offload::Result;
+use offload::{Result, rarely};
 use std::sync::Arc;
 
 /// Kernels that a queue remembers. Each has one place, by its token's index.
@@ -27,11 +27,18 @@ struct Recent {
 
 #[inline(always)]
 fn recall<'a, T>(place: &'a mut Place<T>, table: &Table<Arc<T>>, token: Token) -> Result<&'a T> {
-    place.take_if(|(known, _)| *known != token);
-    match place {
-        Some((_, entry)) => Ok(entry),
-        None => Ok(&place.insert((token, table.get(token)?)).1),
+    if place.as_ref().is_none_or(|(known, _)| *known != token) {
+        look_up(place, table, token)?;
     }
+    Ok(&place.as_ref().expect("it holds the token").1)
+}
+
+#[cold]
+#[inline(never)]
+fn look_up<T>(place: &mut Place<T>, table: &Table<Arc<T>>, token: Token) -> Result<()> {
+    *place = None;
+    *place = Some((token, table.get(token)?));
+    Ok(())
 }
 
 /// Lends `f` the places of a queue and a kernel: its line's if that is free, or else empty ones.
@@ -45,14 +52,12 @@ fn with_places(
     let line = line.ok_or_else(|| QUEUES.refuse(queue))?;
     line.with(
         #[inline(always)]
-        |recent| {
-            let mut empty = (None, None);
-            let place = kernel.index() as usize % KERNELS;
-            let (queue, kernel) = match recent {
-                Some(recent) => (&mut recent.queue, &mut recent.kernels[place]),
-                None => (&mut empty.0, &mut empty.1),
+        move |recent| {
+            let Some(recent) = recent else {
+                return rarely(move || f(&mut None, &mut None));
             };
-            f(queue, kernel)
+            let place = kernel.index() as usize % KERNELS;
+            f(&mut recent.queue, &mut recent.kernels[place])
         },
     )
 }
@@ -81,7 +86,7 @@ pub(crate) fn with_queue_and_symbol(
         queue,
         symbol,
         #[inline(always)]
-        |queue_place, symbol_place| {
+        move |queue_place, symbol_place| {
             let queue = recall(queue_place, &QUEUES, queue)?;
             f(queue, recall(symbol_place, &SYMBOLS, symbol)?)
         },
