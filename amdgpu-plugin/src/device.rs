@@ -101,6 +101,12 @@ impl Device {
         self.get_or_make(&self.rings[index], || Ring::new(self, HSA_QUEUE_TYPE_MULTI))
     }
 
+    /// The ring at any index, if it has been made.
+    #[inline]
+    pub fn existing_ring(&self, index: usize) -> Option<&Ring> {
+        self.rings.get(index)?.get()
+    }
+
     /// Picks a ring for a queue that has no work on one: an idle one while they last, so that up
     /// to that many queues never hold each other up.
     pub fn claim_ring(&self) -> usize {

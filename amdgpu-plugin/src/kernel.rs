@@ -1,6 +1,6 @@
 //! A loaded kernel, and the packet and arguments that launch it.
 
-use crate::code_object::{Hidden, KernelLayout};
+use crate::code_object::{Hidden, KernelKind, KernelLayout};
 use crate::device::Device;
 use crate::hsa::sys::hsa_kernel_dispatch_packet_t;
 use crate::hsa::{Executable, Packet};
@@ -8,6 +8,7 @@ use crate::occupancy::Machine;
 use crate::settings::MAX_STACK_SIZE;
 use offload_plugin_sdk::{KernelInfo, Launch, Result};
 use std::ffi::c_void;
+use std::ops::Range;
 
 /// A cache line, so that the host never writes one that the GPU is reading.
 pub const ARGUMENT_ALIGNMENT: usize = 64;
@@ -19,6 +20,8 @@ pub struct Kernel {
     pub(crate) machine: Machine,
     /// The size and alignment of the block for its arguments, the spare word included.
     pub(crate) block_layout: (usize, usize),
+    /// The part of the block to clear: all arguments but the leading ones that a launch overwrites.
+    cleared: Range<usize>,
     hidden: HiddenOffsets,
     private_size: u32,
 }
@@ -89,6 +92,21 @@ impl HiddenOffsets {
     }
 }
 
+/// How many leading bytes the caller's values fill without a gap. Constructors and destructors get
+/// no values.
+fn overwritten(layout: &KernelLayout) -> usize {
+    if layout.kind != KernelKind::Normal {
+        return 0;
+    }
+    layout.explicit.iter().fold(0, |end, slot| {
+        if slot.offset == end {
+            end + slot.size
+        } else {
+            end
+        }
+    })
+}
+
 impl Kernel {
     pub(crate) fn new(
         device: &Device,
@@ -109,6 +127,7 @@ impl Kernel {
                 layout.argument_size + size_of::<u64>(),
                 layout.argument_alignment.max(ARGUMENT_ALIGNMENT),
             ),
+            cleared: overwritten(layout)..layout.argument_size,
             hidden: HiddenOffsets::new(layout),
             layout: layout.clone(),
         })
@@ -123,25 +142,27 @@ impl Kernel {
         }
     }
 
-    /// Lays out `values` and the hidden arguments, apart from a cooperative grid's state. `queue` is
-    /// the address of the hardware queue.
+    /// Lays out `values` and the hidden arguments, apart from a cooperative grid's state, and gives
+    /// the packet for them. `queue` is the address of the hardware queue. The shape is fetched
+    /// late, so that it need not be saved across the calls that clear and copy.
     ///
     /// # Safety
     /// Each value has the size that the kernel takes there.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn write_arguments(
         &self,
         block: &mut [u8],
         values: &[*const c_void],
-        shape: &Shape,
+        shape: impl FnOnce() -> Shape,
         queue: u64,
-    ) {
+    ) -> Dispatch {
         assert!(block.len() == self.block_layout.0);
-        block.fill(0);
         let (block, hidden) = (block.as_mut_ptr(), &self.hidden);
         // SAFETY: the parser has checked that each argument lies within the block and has the width
         // that is written here, and the spare word takes any width.
         unsafe {
+            let Range { start, end } = self.cleared;
+            block.add(start).write_bytes(0, end - start);
             for (slot, value) in self.layout.explicit.iter().zip(values) {
                 let (to, from) = (block.add(slot.offset), value.cast::<u8>());
                 // The common sizes need no call to `memcpy`.
@@ -155,6 +176,7 @@ impl Kernel {
                     size => to.copy_from_nonoverlapping(from, size),
                 }
             }
+            let shape = shape();
             let put16 = |offset, value| block.add(offset).cast::<u16>().write_unaligned(value);
             let put32 = |offset, value| block.add(offset).cast::<u32>().write_unaligned(value);
             for axis in 0..3 {
@@ -164,6 +186,7 @@ impl Kernel {
             put16(hidden.dimensions, shape.dimensions());
             put32(hidden.dynamic_shared, shape.dynamic_shared);
             block.add(hidden.queue).cast::<u64>().write_unaligned(queue);
+            self.dispatch(&shape)
         }
     }
 

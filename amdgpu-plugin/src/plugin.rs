@@ -7,7 +7,7 @@ use crate::kernel::Kernel;
 use crate::memory::{self, Memory};
 use crate::program::Program;
 use crate::settings::Settings;
-use crate::submit::{CopyPlan, Event, FillWork, List, MultiGrids, PreparedLaunch, Queue, UserWork};
+use crate::submit::{CopyPlan, Event, FillWork, List, MultiGrids, PreparedLaunch, Queue};
 use crate::{device_info, fault};
 use offload_plugin_sdk::{
     Allocation, Backend, Command, DeviceInfo, Error, ErrorCode, Fill, Image, KernelInfo, Launch,
@@ -171,7 +171,7 @@ impl Plugin for AmdgpuPlugin {
         if launch.is_cooperative() {
             return self.launch_cooperatively(device, queue, launch);
         }
-        given(queue)?.dispatch(&UserWork::of(&launch))
+        given(queue)?.dispatch(&launch)
     }
 
     fn prepare_launch(

@@ -124,11 +124,24 @@ impl AqlQueue {
     /// Whether slots up to `end` may be written. Like HIP, it keeps one slot free.
     #[inline]
     pub fn has_room_until(&mut self, end: u64) -> bool {
-        if end < self.read_index + self.size {
-            return true;
+        if !self.had_room_until(end) {
+            self.read_index = self.read_index();
         }
-        self.read_index = self.read_index();
+        self.had_room_until(end)
+    }
+
+    #[inline]
+    fn had_room_until(&self, end: u64) -> bool {
         end < self.read_index + self.size
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn await_room(&mut self, end: u64, mut wait: impl FnMut() -> Result<()>) -> Result<()> {
+        while !self.has_room_until(end) {
+            wait()?;
+        }
+        Ok(())
     }
 
     /// Submits adjacent packets with one doorbell, calling `wait` while the queue is full. If that
@@ -137,11 +150,11 @@ impl AqlQueue {
     /// # Safety
     /// There are some packets, fewer than slots, and what they refer to lives
     /// until they have completed.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn submit(
         &mut self,
         packets: &[Packet],
-        mut wait: impl FnMut() -> Result<()>,
+        wait: impl FnMut() -> Result<()>,
     ) -> Result<()> {
         let count = packets.len() as u64;
         // SAFETY: the queue is live.
@@ -149,8 +162,8 @@ impl AqlQueue {
             self.hsa
                 .hsa_queue_add_write_index_relaxed(self.raw.as_ptr(), count)
         };
-        while !self.has_room_until(first + count) {
-            wait()?;
+        if !self.had_room_until(first + count) {
+            self.await_room(first + count, wait)?;
         }
         self.end = first + count;
         for (index, Packet(words)) in (first..).zip(packets) {

@@ -6,7 +6,10 @@ use crate::device::Device;
 use crate::hsa::Packet;
 use crate::lock;
 use offload_plugin_sdk::Result;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+const NO_RING: usize = usize::MAX;
 
 /// Where a queue's latest work is.
 enum Tail {
@@ -23,6 +26,10 @@ pub struct Queue {
     device: Arc<Device>,
     /// The core serializes submissions, but syncs and queries run beside them.
     tail: Mutex<Tail>,
+    /// The ring on which the tail is open, or `NO_RING`; it spares a run of dispatches the tail's
+    /// lock. Whoever locks the tail clears it before locking a ring, and a dispatch reads it again
+    /// under the ring's lock. So the dispatch either precedes a closing marker or sees the change.
+    open_ring: AtomicUsize,
 }
 
 impl Queue {
@@ -32,6 +39,7 @@ impl Queue {
         Ok(Self {
             device: Arc::clone(device),
             tail: Mutex::new(Tail::Idle),
+            open_ring: AtomicUsize::new(NO_RING),
         })
     }
 
@@ -42,13 +50,25 @@ impl Queue {
     /// Submits one dispatch, with its arguments in the ring's memory.
     #[inline]
     pub(crate) fn dispatch(&self, work: &impl Work) -> Result<()> {
-        let mut tail = lock(&self.tail);
+        let index = self.open_ring.load(Relaxed);
+        if let Some(ring) = self.device.existing_ring(index) {
+            let mut writer = ring.writer()?;
+            if self.open_ring.load(Relaxed) == index {
+                return submit(&mut writer, work);
+            }
+        }
+        self.dispatch_first(work)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn dispatch_first(&self, work: &impl Work) -> Result<()> {
+        let mut tail = self.lock_tail();
         let mut writer = self.writer(&mut tail)?;
-        let queue = writer.queue_address();
-        let (size, alignment) = work.layout();
-        let packet = work.write(writer.arguments(size, alignment)?, queue);
-        // SAFETY: the arguments are the ring's, and the core keeps the program and the memory.
-        unsafe { writer.submit(&[packet]) }
+        if let Tail::Open(ring) = *tail {
+            self.open_ring.store(ring, Relaxed);
+        }
+        submit(&mut writer, work)
     }
 
     /// Submits packets that were made earlier.
@@ -56,7 +76,7 @@ impl Queue {
     /// # Safety
     /// What they refer to lives until they have ended.
     pub(crate) unsafe fn replay(&self, packets: &[Packet]) -> Result<()> {
-        let mut tail = lock(&self.tail);
+        let mut tail = self.lock_tail();
         let mut writer = self.writer(&mut tail)?;
         let mut batches = packets.chunks(Ring::BATCH);
         // SAFETY: the caller's promise.
@@ -64,7 +84,7 @@ impl Queue {
     }
 
     pub(crate) fn copy(&self, plan: &CopyPlan, launches: &MultiGrids) -> Result<()> {
-        let (device, mut tail) = (&self.device, lock(&self.tail));
+        let (device, mut tail) = (&self.device, self.lock_tail());
         let after = self.end(&mut tail, || device.markers.take())?;
         // Held until the copy has started: it also waits for all that is on its engine by then.
         let _no_gap = plan.is_peer.then(|| launches.allow_tie()).transpose()?;
@@ -74,7 +94,7 @@ impl Queue {
 
     /// The queue's ring does not wait for the grid until the queue submits to it again.
     pub(crate) fn run_grid(&self, grid: &Grid, [before, done]: [Marker; 2]) -> Result<()> {
-        let mut tail = lock(&self.tail);
+        let mut tail = self.lock_tail();
         let after = self.end(&mut tail, || Ok(before))?;
         grid.submit(&self.device, after.as_ref(), &done)?;
         *tail = Tail::Marked(done, None);
@@ -82,7 +102,7 @@ impl Queue {
     }
 
     pub(crate) fn record(&self, timed: bool) -> Result<Event> {
-        let (device, mut tail) = (&self.device, lock(&self.tail));
+        let (device, mut tail) = (&self.device, self.lock_tail());
         device.health.admit()?;
         let marker = match timed {
             true => Some(self.mark(&mut tail, device.markers.take()?)?),
@@ -98,7 +118,7 @@ impl Queue {
         if !Arc::ptr_eq(event.device(), &self.device) {
             drop(launches.allow_tie()?);
         }
-        let mut tail = lock(&self.tail);
+        let mut tail = self.lock_tail();
         match &*tail {
             Tail::Marked(last, _) if last.is(marker) => Ok(()),
             _ => self.writer(&mut tail)?.wait_for(marker),
@@ -107,7 +127,7 @@ impl Queue {
 
     /// It fails only on a lost device: once it returns, the core frees what the work used.
     pub(crate) fn sync(&self) -> Result<()> {
-        let (device, mut tail) = (&self.device, lock(&self.tail));
+        let (device, mut tail) = (&self.device, self.lock_tail());
         let end = self.end(&mut tail, || device.markers.take()).or_else(|_| {
             self.writer(&mut tail)?.drain()?;
             *tail = Tail::Idle;
@@ -125,6 +145,7 @@ impl Queue {
         let Some(mut tail) = device.health.lock_unless_stalled(&self.tail) else {
             return Ok(false);
         };
+        self.open_ring.store(NO_RING, Relaxed);
         if let Tail::Open(ring) = *tail
             && let Some(mut writer) = device.ring(ring)?.writer_with_room()
             && let Ok(marker) = device.markers.take()
@@ -137,6 +158,12 @@ impl Queue {
             Tail::Open(_) => Ok(false),
             Tail::Marked(marker, _) => Ok(marker.poll(device)? && is_healthy),
         }
+    }
+
+    fn lock_tail(&self) -> MutexGuard<'_, Tail> {
+        let tail = lock(&self.tail);
+        self.open_ring.store(NO_RING, Relaxed);
+        tail
     }
 
     /// The ring for the next packet, behind all earlier work.
@@ -188,4 +215,13 @@ impl Queue {
             }
         }
     }
+}
+
+#[inline(always)]
+fn submit(writer: &mut Writer, work: &impl Work) -> Result<()> {
+    let queue = writer.queue_address();
+    let (size, alignment) = work.layout();
+    let packet = work.write(writer.arguments(size, alignment)?, queue);
+    // SAFETY: the arguments are the ring's, and the core keeps the program and the memory.
+    unsafe { writer.submit(&[packet]) }
 }

@@ -81,7 +81,7 @@ impl Ring {
     }
 
     /// Fails on a lost device. The test is under the lock, so nothing gets in after `stop`.
-    #[inline]
+    #[inline(always)]
     pub fn writer(&self) -> Result<Writer<'_>> {
         let state = lock(&self.state);
         self.health.admit()?;
@@ -198,7 +198,7 @@ impl Writer<'_> {
     ///
     /// # Safety
     /// There are 1 to [`Ring::BATCH`], and what they refer to lives until they have ended.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn submit(&mut self, packets: &[Packet]) -> Result<()> {
         let health = &self.ring.health;
         let wait = || {

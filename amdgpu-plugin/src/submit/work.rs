@@ -54,8 +54,23 @@ impl Work for UserWork<'_> {
         // SAFETY: see `values`.
         unsafe {
             self.kernel
-                .write_arguments(block, self.values, &self.shape, queue)
-        };
-        self.kernel.dispatch(&self.shape).with_arguments(block)
+                .write_arguments(block, self.values, || self.shape, queue)
+        }
+        .with_arguments(block)
+    }
+}
+
+impl Work for Launch<'_, Kernel> {
+    #[inline]
+    fn layout(&self) -> (usize, usize) {
+        self.kernel().block_layout
+    }
+
+    #[inline(always)]
+    fn write(&self, block: &mut [u8], queue: u64) -> Packet {
+        let (kernel, values) = (self.kernel(), self.arguments().pointers());
+        // SAFETY: the core has checked that each value has the size that the kernel takes.
+        unsafe { kernel.write_arguments(block, values, || Shape::of(self), queue) }
+            .with_arguments(block)
     }
 }
