@@ -20,28 +20,6 @@ pub(super) fn token(context: MaybeContext) -> Result<Token> {
     context.map_or(Ok(Token::NULL), Arg::handle)
 }
 
-/// Lends `f` a context and a device.
-#[inline]
-pub(super) fn with_device<T>(
-    context: Token,
-    device: Token,
-    f: impl FnOnce(&Context, &DeviceEntry) -> Result<T>,
-) -> Result<T> {
-    let context = (context != Token::NULL).then(|| CONTEXTS.get(context));
-    let (context, device) = (context.transpose()?, DEVICES.get(device)?);
-    let context = context.as_ref().map(|entry| &entry.context);
-    f(context.unwrap_or(&device.default_context), &device)
-}
-
-/// Lends `f` a context.
-#[inline]
-pub(super) fn with<T>(context: Token, f: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-    match context {
-        Token::NULL => f(&session::current()?.default_context),
-        _ => f(&CONTEXTS.get(context)?.context),
-    }
-}
-
 /// `olCreateContext`.
 pub fn create(
     call: Call,
@@ -74,6 +52,7 @@ pub fn destroy(_: Call, context: Arg<ol_context_handle_t>) -> Result<()> {
         super::program::end_symbols(&program);
     }
     queue_cache::forget_all();
+    owner_cache::forget();
     let unfinished = std::mem::take(&mut *lock(&entry.unfinished));
     for end in unfinished {
         // The context is gone either way, and a failed queue has nothing left to wait for.

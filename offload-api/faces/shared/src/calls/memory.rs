@@ -52,7 +52,7 @@ pub fn allocate(
     let alignment = alignment
         .map_or(0, |given| given.value)
         .max(DEFAULT_ALIGNMENT);
-    let address = context::with_device(context, device, |context, entry| {
+    let address = owner_cache::with_context_and_device(context, device, |context, entry| {
         context.allocate(&entry.device, kind, size, alignment)
     })?;
     output.set(address.as_ptr().cast())
@@ -62,8 +62,10 @@ pub fn allocate(
 #[inline]
 pub fn free(call: Call, context: MaybeContext, address: Arg<*mut c_void>) -> Result<()> {
     let (context, address) = (context::token(context)?, address.address()?);
-    // SAFETY: a face makes no `Buffer`, and C callers are done with what they free.
-    let outcome = context::with(context, |context| unsafe { context.free(address) });
+    let outcome = owner_cache::with_context(call.epoch, context, |context| {
+        // SAFETY: a face makes no `Buffer`, and C callers are done with what they free.
+        unsafe { context.free(address) }
+    });
     outcome.map_err(|error| match error.code() {
         ErrorCode::NotFound => Error::new(call.generation.bad_free(), error.details()),
         _ => error,
@@ -79,7 +81,8 @@ pub fn info(
 ) -> Result<()> {
     let subject = context::token(context).and_then(|context| Ok((context, address.address()?)));
     let (context, address) = query.check(subject)?;
-    let block = context::with(context, |context| context.memory_info(address))?;
+    let block =
+        owner_cache::with_context(call.epoch, context, |context| context.memory_info(address))?;
     let has_owner =
         block.kind != MemoryKind::Pinned || !call.generation.host_memory_is_deviceless();
     ensure!(

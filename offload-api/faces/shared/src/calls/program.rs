@@ -16,7 +16,7 @@ pub fn create(
 ) -> Result<()> {
     let (context, device) = (context::token(context)?, device.handle()?);
     let (output, image) = (program.output()?, image.cast().slice(size)?);
-    let program = context::with_device(context, device, |context, entry| {
+    let program = owner_cache::with_context_and_device(context, device, |context, entry| {
         context.load_program(&entry.device, image)
     })?;
     let entry = ProgramEntry {

@@ -24,7 +24,7 @@ pub fn create(
     queue: Arg<*mut ol_queue_handle_t>,
 ) -> Result<()> {
     let (context, device, output) = (context::token(context)?, device.handle()?, queue.output()?);
-    let entry = context::with_device(context, device, |owner, entry| {
+    let entry = owner_cache::with_context_and_device(context, device, |owner, entry| {
         Ok(QueueEntry {
             queue: owner.create_queue(&entry.device)?,
             device,

@@ -2,8 +2,11 @@
 
 mod entries;
 mod line;
+pub(crate) mod owner_cache;
+mod place;
 pub(crate) mod queue_cache;
 mod slots;
+mod spares;
 mod table;
 mod token;
 
@@ -37,6 +40,7 @@ pub(crate) fn close_all(epoch: Epoch) -> impl Sized + use<> {
     impl Drop for CachedObjects {
         fn drop(&mut self) {
             queue_cache::forget_all();
+            owner_cache::forget();
         }
     }
     (

@@ -6,10 +6,10 @@
 //! a second call on that queue goes to the tables instead.
 
 use super::line::Line;
+use super::place::{Place, recall};
 use super::slots::Slots;
-use super::{QUEUES, QueueEntry, SYMBOLS, SymbolEntry, Table, Token};
+use super::{QUEUES, QueueEntry, SYMBOLS, SymbolEntry, Token};
 use offload::{Result, rarely};
-use std::sync::Arc;
 
 /// Kernels that a queue remembers. Each has one place, by its token's index.
 const KERNELS: usize = 16;
@@ -17,28 +17,10 @@ const KERNELS: usize = 16;
 /// By the index of a queue's token.
 static LINES: Slots<Line<Recent>> = Slots::new();
 
-type Place<T> = Option<(Token, Arc<T>)>;
-
 #[derive(Default)]
 struct Recent {
     queue: Place<QueueEntry>,
     kernels: [Place<SymbolEntry>; KERNELS],
-}
-
-#[inline(always)]
-fn recall<'a, T>(place: &'a mut Place<T>, table: &Table<Arc<T>>, token: Token) -> Result<&'a T> {
-    if place.as_ref().is_none_or(|(known, _)| *known != token) {
-        look_up(place, table, token)?;
-    }
-    Ok(&place.as_ref().expect("it holds the token").1)
-}
-
-#[cold]
-#[inline(never)]
-fn look_up<T>(place: &mut Place<T>, table: &Table<Arc<T>>, token: Token) -> Result<()> {
-    *place = None;
-    *place = Some((token, table.get(token)?));
-    Ok(())
 }
 
 /// Lends `f` the places of a queue and a kernel: its line's if that is free, or else empty ones.

@@ -4,11 +4,13 @@
 //! object alive for that call even if another thread destroys the handle meanwhile.
 
 use super::slots::Slots;
+use super::spares::Spares;
 use super::token::{Kind, MAX_SLOTS, Token};
 use crate::{lock, session};
 use offload::{Error, ErrorCode, Result};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Numbers the spans from a first `olInit` to its last `olShutDown`.
 pub(crate) type Epoch = u64;
@@ -28,19 +30,31 @@ impl<T> Default for Slot<T> {
     }
 }
 
+/// A slot on a cache line of its own, since neighbours are used by different threads.
+#[repr(align(64))]
+struct LockedSlot<T>(Mutex<Slot<T>>);
+
+impl<T> Default for LockedSlot<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
 struct Vacancies {
     /// The tokens to give out next for the slots that were used before.
     reusable: Vec<Token>,
     /// The first index that was never used.
     end: u32,
-    /// Objects of earlier epochs are refused.
-    epoch: Epoch,
 }
 
 /// Tables outlive shutdowns, so that a slot's tokens never repeat.
 pub(crate) struct Table<T> {
     kind: Kind,
-    slots: Slots<Mutex<Slot<T>>>,
+    slots: Slots<LockedSlot<T>>,
+    spares: Spares,
+    /// Objects of earlier epochs are refused. It is raised before a sweep of all slots and read
+    /// under a slot's lock, so an object is either refused or swept.
+    epoch: AtomicU64,
     /// Locked before a slot, never after.
     vacancies: Mutex<Vacancies>,
 }
@@ -50,27 +64,40 @@ impl<T: Clone> Table<T> {
         Self {
             kind,
             slots: Slots::new(),
+            spares: Spares::new(),
+            epoch: AtomicU64::new(0),
             vacancies: Mutex::new(Vacancies {
                 reusable: Vec::new(),
                 end: 0,
-                epoch: 0,
             }),
         }
     }
 
     /// Gives a token to an object of a call that began in `epoch`.
     pub(crate) fn insert(&self, epoch: Epoch, object: T) -> Result<Token> {
-        let mut vacancies = lock(&self.vacancies);
-        if epoch < vacancies.epoch {
+        let token = self.spares.exchange(None);
+        let token = token.map_or_else(|| self.take_vacancy(), Ok)?;
+        let mut slot = lock(&self.slots.get_or_grow(token.index()).0);
+        if epoch < self.epoch.load(Relaxed) {
+            drop(slot);
+            self.add_vacancy(token);
             return Err(session::shut_down_meanwhile());
         }
-        let token = match vacancies.reusable.pop() {
-            Some(token) => token,
-            None => self.first_token(&mut vacancies)?,
-        };
         let object = Some(object);
-        *lock(self.slots.get_or_grow(token.index())) = Slot { token, object };
+        *slot = Slot { token, object };
         Ok(token)
+    }
+
+    fn take_vacancy(&self) -> Result<Token> {
+        let mut vacancies = lock(&self.vacancies);
+        let reused = vacancies.reusable.pop();
+        reused.map_or_else(|| self.first_token(&mut vacancies), Ok)
+    }
+
+    fn add_vacancy(&self, token: Token) {
+        if let Some(older) = self.spares.exchange(Some(token)) {
+            lock(&self.vacancies).reusable.push(older);
+        }
     }
 
     /// A slot starts at a random generation, so two libraries in a process refuse each other's
@@ -83,6 +110,8 @@ impl<T: Clone> Table<T> {
             return Err(Error::new(ErrorCode::OutOfResources, message));
         }
         vacancies.end += 1;
+        // Under the lock that a sweep holds, so that no sweep misses the slot.
+        self.slots.get_or_grow(index);
         let generation = RandomState::new().hash_one(index);
         Ok(Token::new(self.kind, generation, index))
     }
@@ -92,7 +121,7 @@ impl<T: Clone> Table<T> {
     }
 
     fn with_slot(&self, token: Token, f: impl FnOnce(&mut Option<T>) -> Option<T>) -> Result<T> {
-        let slot = self.slots.get(token.index()).map(lock);
+        let slot = self.slots.get(token.index()).map(|slot| lock(&slot.0));
         let live = slot.filter(|slot| slot.token == token);
         let found = live.and_then(|mut slot| f(&mut slot.object));
         found.ok_or_else(|| self.refuse(token))
@@ -109,21 +138,23 @@ impl<T: Clone> Table<T> {
 
     pub(crate) fn all(&self) -> Vec<T> {
         let slots = self.slots.iter();
-        slots.filter_map(|slot| lock(slot).object.clone()).collect()
+        slots
+            .filter_map(|slot| lock(&slot.0).object.clone())
+            .collect()
     }
 
     /// Of several threads that remove one token, exactly one succeeds.
     pub(crate) fn remove(&self, token: Token) -> Result<T> {
         let object = self.with_slot(token, Option::take)?;
-        lock(&self.vacancies).reusable.push(self.successor(token));
+        self.add_vacancy(self.successor(token));
         Ok(object)
     }
 
     /// Removes the objects that `doomed` picks. It must not block.
     pub(crate) fn remove_where(&self, doomed: impl Fn(&T) -> bool) -> Vec<T> {
         let mut vacancies = lock(&self.vacancies);
-        let remove = |slot| {
-            let slot: &mut Slot<T> = &mut lock(slot);
+        let remove = |slot: &LockedSlot<T>| {
+            let mut slot = lock(&slot.0);
             let object = slot.object.take_if(|object| doomed(object))?;
             vacancies.reusable.push(self.successor(slot.token));
             Some(object)
@@ -133,7 +164,7 @@ impl<T: Clone> Table<T> {
 
     /// Removes every object, and refuses those that calls begun in `epoch` have yet to insert.
     pub(crate) fn close(&self, epoch: Epoch) -> Vec<T> {
-        lock(&self.vacancies).epoch = epoch + 1;
+        self.epoch.store(epoch + 1, Relaxed);
         self.remove_where(|_| true)
     }
 }
@@ -157,6 +188,16 @@ mod tests {
         expect_that!(table.get(new), ok(eq(&2)));
         expect_that!(refusal(table.get(old)), contains_substring("destroyed"));
         expect_that!(refusal(table.remove(old)), contains_substring("destroyed"));
+    }
+
+    #[gtest]
+    fn threads_that_come_and_go_lose_no_slots() {
+        let table = Table::new(Kind::Event);
+        for _ in 0..500 {
+            let token = table.insert(0, 1).unwrap();
+            expect_that!(token.index(), le(64));
+            std::thread::scope(|scope| _ = scope.spawn(|| table.remove(token).unwrap()));
+        }
     }
 
     #[gtest]
