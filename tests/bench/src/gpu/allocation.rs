@@ -21,10 +21,12 @@ pub(super) fn compare(bench: &mut Bench, contestants: &Contestants) -> Result<()
     ] {
         let count = bench.size(count, 2);
         let sample = move |by: &dyn Contestant| {
-            let seconds = driver.time(by, count, || {
-                // SAFETY: the block is new, and nothing uses it.
-                (0..count).try_for_each(|_| unsafe { by.free(memory, by.allocate(memory, size)?) })
-            })?;
+            // A block left in our cache would keep the driver's page alive for the peers.
+            contestants.ours.trim_cache()?;
+            // SAFETY: the block is new, and nothing uses it.
+            let round = |_| unsafe { by.free(memory, by.allocate(memory, size)?) };
+            by.adopt_thread().and_then(|()| round(0))?;
+            let seconds = driver.time(by, count, || (0..count).try_for_each(round))?;
             // One more such block must hold a value in its last word.
             let block = Owned::block(by, memory, size)?;
             let (last, value) = (*block + size - size_of::<f64>(), seconds);

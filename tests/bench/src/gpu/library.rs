@@ -147,6 +147,11 @@ impl<'a> Library<'a, sys::Api> {
         Self::new(device.api, [device.handle, device.host])
     }
 
+    pub(super) fn trim_cache(&self) -> Result<()> {
+        // SAFETY: the call takes only a handle.
+        unsafe { check(self.api.olxTrimMemoryCache(self.device)) }
+    }
+
     /// # Safety
     /// The queue is live, and `argument` points to the address of a counter.
     #[inline]

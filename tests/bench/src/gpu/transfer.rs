@@ -67,6 +67,17 @@ impl<'a> Arena<'a> {
         Ok(seconds)
     }
 
+    /// The same bytes from pinned memory: the time of the link alone, which no staging can beat.
+    fn upload_pinned(&self, source: &[u8]) -> Result<f64> {
+        let pinned = Owned::block(self.driver, Memory::Pinned, source.len())?;
+        // SAFETY: the block is new, and has that many bytes once they are written.
+        let pinned = unsafe {
+            std::ptr::copy_nonoverlapping(source.as_ptr(), *pinned as *mut u8, source.len());
+            std::slice::from_raw_parts(*pinned as *const u8, source.len())
+        };
+        self.upload(self.driver, pinned, 1)
+    }
+
     /// The device memory must hold `expected`.
     fn download(
         &self,
@@ -129,7 +140,12 @@ pub(super) fn compare_copies(bench: &mut Bench, contestants: &Contestants) -> Re
         let source = &bytemuck::cast_slice::<_, u8>(&words)[..size];
         let work = format!("{} pageable, to the device", show_size(size));
         let upload = move |by: &dyn Contestant| arena.upload(by, source, repeats);
-        bench.compare(contestants.comparison(&work, [up, Target::None], upload))?;
+        let mut comparison = contestants.comparison(&work, [up, Target::None], upload);
+        if size == large {
+            let by_link = move || arena.upload_pinned(source);
+            comparison = comparison.peer(&format!("{DRIVER}, pinned"), Target::None, by_link);
+        }
+        bench.compare(comparison)?;
 
         let work = format!("{} pageable, to the host", show_size(size));
         let download = move |by: &dyn Contestant| {
