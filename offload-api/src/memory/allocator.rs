@@ -262,10 +262,12 @@ impl Allocator {
         let class = (block.device.id, block.request);
         let size = block.request.size;
         if self.caches(&block.device, size) && size == cache::class_size(size) {
-            let evicted = state.cache.add(class, address, fence);
+            let Some(evicted) = state.cache.add(class, address, fence) else {
+                return;
+            };
             drop(state);
             // A plugin's free may wait for work queued since, which the caller must not.
-            let is_idle = !evicted.is_empty() && services.tracker.fence(None).poll();
+            let is_idle = services.tracker.fence(None).poll();
             for Cached { address, fence, .. } in evicted {
                 match is_idle {
                     true => self.release_after(address, fence),

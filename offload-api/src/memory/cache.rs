@@ -64,8 +64,13 @@ impl Cache {
         self.bins.entry(class).or_default().push_front(cached);
     }
 
-    /// Adds a block, and gives the oldest ones that no longer fit.
-    pub(super) fn add(&mut self, class: Class, address: usize, fence: Fence) -> Vec<Cached> {
+    /// Adds a block, and gives the oldest ones that no longer fit, if there are any.
+    pub(super) fn add(
+        &mut self,
+        class: Class,
+        address: usize,
+        fence: Fence,
+    ) -> Option<Vec<Cached>> {
         self.clock += 1;
         self.charged += charge(class.1.size);
         let cached = Cached {
@@ -74,7 +79,7 @@ impl Cache {
             age: self.clock,
         };
         self.bins.entry(class).or_default().push_back(cached);
-        self.shrink_to(self.limit)
+        (self.charged > self.limit).then(|| self.shrink_to(self.limit))
     }
 
     pub(super) fn shrink_to(&mut self, limit: usize) -> Vec<Cached> {

@@ -8,6 +8,7 @@ use crate::{Result, check_not_forked};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 /// A platform's index and a host address.
@@ -16,6 +17,9 @@ type Key = (usize, usize);
 #[derive(Default)]
 pub(crate) struct Registrations {
     ranges: Lock<BTreeMap<Key, Registration>>,
+    /// Raised before the first range is added, and never lowered. Until then a copy skips the
+    /// lock; one that follows a registration sees it through whatever ordered the two calls.
+    is_in_use: AtomicBool,
     /// Held across a plugin's registration, so that two threads never pin one range. Lookups do
     /// not wait for it.
     adding: Lock<()>,
@@ -75,7 +79,8 @@ impl Registrations {
 
     /// Whether the plugin has any of the range pinned, in use or not.
     pub(crate) fn touches(&self, platform: usize, range: Range<usize>) -> bool {
-        overlapping(&mut self.ranges.lock(), platform, range).is_some()
+        self.is_in_use.load(Relaxed)
+            && overlapping(&mut self.ranges.lock(), platform, range).is_some()
     }
 
     /// The old pages may have been unmapped since, so a range must be unpinned before it is
@@ -138,6 +143,7 @@ impl Registrations {
         size: usize,
     ) -> Result<usize> {
         check_not_forked()?;
+        self.is_in_use.store(true, Relaxed);
         let deadline = Instant::now() + RELEASE_PATIENCE;
         let _adding = loop {
             let adding = self.adding.lock();
@@ -264,7 +270,7 @@ impl Registrations {
 
     /// The platform's address for a host range, if all of it is registered.
     pub(crate) fn to_device(&self, platform: usize, address: usize, size: usize) -> Option<usize> {
-        let mut ranges = self.ranges.lock();
+        let mut ranges = self.is_in_use.load(Relaxed).then(|| self.ranges.lock())?;
         let (base, found) = overlapping(&mut ranges, platform, address..address + 1)?;
         let offset = address - base;
         (found.uses > 0 && size <= found.size - offset).then(|| found.device_address + offset)

@@ -43,7 +43,18 @@ impl Ends {
         let [to, from] = self
             .devices
             .map(|token| token.map(|token| DEVICES.get(token)));
-        let devices = [to.transpose()?, from.transpose()?];
+        let (to, from) = (to.transpose()?, from.transpose()?);
+        self.with_places_on(call, on_host, [to.as_deref(), from.as_deref()], copy)
+    }
+
+    #[inline]
+    fn with_places_on(
+        &self,
+        call: Call,
+        on_host: bool,
+        devices: [Option<&DeviceEntry>; 2],
+        copy: impl FnOnce(Location, Location) -> Result<()>,
+    ) -> Result<()> {
         ensure!(
             on_host
                 || call.generation.queues_host_copies_anywhere()
@@ -64,17 +75,19 @@ impl Ends {
 
     #[inline]
     fn copy(&self, call: Call, queue: Arg<ol_queue_handle_t>, extent: Extent) -> Result<()> {
-        let queue = queue.optional_handle().map(|queue| QUEUES.get(queue));
-        let queue = queue.transpose()?;
-        let on_host = queue.as_ref().is_none_or(|queue| queue.is_host);
-        // SAFETY: C callers keep their own memory valid until the copy is done.
-        self.with_places(call, on_host, |to, from| unsafe {
-            match &queue {
-                Some(entry) => entry.queue.copy_raw(to, from, extent),
-                None => session::current()?.runtime().copy_raw(to, from, extent),
-            }
-        })?;
-        queue.map_or(Ok(()), |entry| wait_if_forced(call, &entry.queue))
+        let Some(queue) = queue.optional_handle() else {
+            // SAFETY: C callers keep their own memory valid until the copy is done.
+            return self.with_places(call, true, |to, from| unsafe {
+                session::current()?.runtime().copy_raw(to, from, extent)
+            });
+        };
+        queue_cache::with_queue_and_devices(queue, self.devices, |entry, devices| {
+            // SAFETY: as without a queue.
+            self.with_places_on(call, entry.is_host, devices, |to, from| unsafe {
+                entry.queue.copy_raw(to, from, extent)
+            })?;
+            wait_if_forced(call, &entry.queue)
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use super::line::Line;
 use super::place::{Place, recall};
 use super::{CONTEXTS, ContextEntry, DEVICES, DeviceEntry, Epoch, Token};
 use crate::session::{self, Session};
-use offload::{Context, Result};
+use offload::{Context, Result, rarely};
 use std::sync::{Arc, LazyLock};
 
 static LINE: LazyLock<Line<Recent>> = LazyLock::new(Line::default);
@@ -22,7 +22,10 @@ struct Recent {
 
 #[inline(always)]
 fn with_recent<T>(f: impl FnOnce(&mut Recent) -> T) -> T {
-    LINE.with(|recent| f(recent.unwrap_or(&mut Recent::default())))
+    LINE.with(|recent| match recent {
+        Some(recent) => f(recent),
+        None => rarely(move || f(&mut Recent::default())),
+    })
 }
 
 /// Lends `f` a context and a device.

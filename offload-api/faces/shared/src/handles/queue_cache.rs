@@ -2,13 +2,13 @@
 //!
 //! A table lookup locks a slot and counts a reference, and a kernel's slot is shared by every
 //! thread that launches it. So each queue has a [`Line`] that holds references to the queue and
-//! its recent kernels. A call can block for as long as a kernel runs, so nobody waits for a line:
-//! a second call on that queue goes to the tables instead.
+//! its recent kernels and devices. A call can block for as long as a kernel runs, so nobody waits
+//! for a line: a second call on that queue goes to the tables instead.
 
 use super::line::Line;
 use super::place::{Place, recall};
 use super::slots::Slots;
-use super::{QUEUES, QueueEntry, SYMBOLS, SymbolEntry, Token};
+use super::{DEVICES, DeviceEntry, QUEUES, QueueEntry, SYMBOLS, SymbolEntry, Token};
 use offload::{Result, rarely};
 
 /// Kernels that a queue remembers. Each has one place, by its token's index.
@@ -21,25 +21,19 @@ static LINES: Slots<Line<Recent>> = Slots::new();
 struct Recent {
     queue: Place<QueueEntry>,
     kernels: [Place<SymbolEntry>; KERNELS],
+    devices: [Place<DeviceEntry>; 2],
 }
 
-/// Lends `f` the places of a queue and a kernel: its line's if that is free, or else empty ones.
+/// Lends `f` what a queue remembers: its line's places if that is free, or else empty ones.
 #[inline(always)]
-fn with_places(
-    queue: Token,
-    kernel: Token,
-    f: impl FnOnce(&mut Place<QueueEntry>, &mut Place<SymbolEntry>) -> Result<()>,
-) -> Result<()> {
+fn with_recent(queue: Token, f: impl FnOnce(&mut Recent) -> Result<()>) -> Result<()> {
     let line = LINES.get(queue.index());
     let line = line.ok_or_else(|| QUEUES.refuse(queue))?;
     line.with(
         #[inline(always)]
-        move |recent| {
-            let Some(recent) = recent else {
-                return rarely(move || f(&mut None, &mut None));
-            };
-            let place = kernel.index() as usize % KERNELS;
-            f(&mut recent.queue, &mut recent.kernels[place])
+        move |recent| match recent {
+            Some(recent) => f(recent),
+            None => rarely(move || f(&mut Recent::default())),
         },
     )
 }
@@ -52,8 +46,8 @@ pub(crate) fn prepare(queue: Token) {
 /// Lends `f` a queue.
 #[inline(always)]
 pub(crate) fn with_queue(queue: Token, f: impl FnOnce(&QueueEntry) -> Result<()>) -> Result<()> {
-    with_places(queue, Token::NULL, |place, _| {
-        f(recall(place, &QUEUES, queue)?)
+    with_recent(queue, |recent| {
+        f(recall(&mut recent.queue, &QUEUES, queue)?)
     })
 }
 
@@ -64,15 +58,38 @@ pub(crate) fn with_queue_and_symbol(
     symbol: Token,
     f: impl FnOnce(&QueueEntry, &SymbolEntry) -> Result<()>,
 ) -> Result<()> {
-    with_places(
+    with_recent(
         queue,
-        symbol,
         #[inline(always)]
-        move |queue_place, symbol_place| {
-            let queue = recall(queue_place, &QUEUES, queue)?;
-            f(queue, recall(symbol_place, &SYMBOLS, symbol)?)
+        move |recent| {
+            let queue = recall(&mut recent.queue, &QUEUES, queue)?;
+            let place = &mut recent.kernels[symbol.index() as usize % KERNELS];
+            f(queue, recall(place, &SYMBOLS, symbol)?)
         },
     )
+}
+
+/// Lends `f` a queue and the devices of a copy's two sides.
+#[inline(always)]
+pub(crate) fn with_queue_and_devices(
+    queue: Token,
+    devices: [Option<Token>; 2],
+    f: impl FnOnce(&QueueEntry, [Option<&DeviceEntry>; 2]) -> Result<()>,
+) -> Result<()> {
+    with_recent(queue, move |recent| {
+        let queue = recall(&mut recent.queue, &QUEUES, queue)?;
+        let [first, second] = &mut recent.devices;
+        // A copy in the other direction has the same two, swapped.
+        let is_swapped = first.as_ref().map(|(token, _)| *token) != devices[0];
+        let (to, from) = if is_swapped {
+            (second, first)
+        } else {
+            (first, second)
+        };
+        let to = devices[0].map(|token| recall(to, &DEVICES, token));
+        let from = devices[1].map(|token| recall(from, &DEVICES, token));
+        f(queue, [to.transpose()?, from.transpose()?])
+    })
 }
 
 /// Lets go of a queue that has left its table.
