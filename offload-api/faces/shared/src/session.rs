@@ -17,7 +17,7 @@ const EXIT_PATIENCE: Duration = Duration::from_millis(250);
 
 /// A runtime, and the handles that last as long as it does.
 pub(crate) struct Session {
-    pub(crate) epoch: Epoch,
+    epoch: Epoch,
     platforms: Vec<Token>,
     /// For each platform, once its driver has been started.
     devices: Vec<OnceLock<Result<Vec<Token>>>>,

@@ -97,6 +97,34 @@ CASE(each_launch_that_races_with_an_end_runs_or_is_refused) {
   CHECK(Sum == Accepted);
 }
 
+static void *shutDownNow(void *Unused) {
+  OK(olShutDown());
+  return Unused;
+}
+
+CASE(old_handles_fail_while_their_shutdown_still_waits) {
+  start();
+  makeObjects();
+  ol_device_handle_t OldDevice = Host[0];
+  void *Block;
+  OK(olMemAlloc(OldDevice, OL_ALLOC_TYPE_MANAGED, 8, &Block));
+  OK(olLaunchHostFunction(Queue, awaitFlag, &Stop));
+  OK(addOne(Queue, Kernel));
+  pthread_t Thread;
+  CHECK(pthread_create(&Thread, NULL, shutDownNow, NULL) == 0);
+  ol_result_t Result;
+  while (!(Result = olQueryQueue(Queue, NULL)) ||
+         Result->Code != OL_ERRC_UNINITIALIZED)
+    sched_yield();
+  start();
+  GIVES(INVALID_DEVICE,
+        olMemAlloc(OldDevice, OL_ALLOC_TYPE_MANAGED, 8, &Block));
+  GIVES(INVALID_QUEUE, addOne(Queue, Kernel));
+  Stop = 1;
+  pthread_join(Thread, NULL);
+  CHECK(Sum == 1);
+}
+
 static void endEverything(void *Done) {
   OK(addOne(Queue, Kernel));
   OK(olDestroyProgram(Program));

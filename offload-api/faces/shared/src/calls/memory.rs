@@ -62,7 +62,7 @@ pub fn allocate(
 #[inline]
 pub fn free(call: Call, context: MaybeContext, address: Arg<*mut c_void>) -> Result<()> {
     let (context, address) = (context::token(context)?, address.address()?);
-    let outcome = owner_cache::with_context(call.epoch, context, |context| {
+    let outcome = owner_cache::with_context(context, |context| {
         // SAFETY: a face makes no `Buffer`, and C callers are done with what they free.
         unsafe { context.free(address) }
     });
@@ -81,8 +81,7 @@ pub fn info(
 ) -> Result<()> {
     let subject = context::token(context).and_then(|context| Ok((context, address.address()?)));
     let (context, address) = query.check(subject)?;
-    let block =
-        owner_cache::with_context(call.epoch, context, |context| context.memory_info(address))?;
+    let block = owner_cache::with_context(context, |context| context.memory_info(address))?;
     let has_owner =
         block.kind != MemoryKind::Pinned || !call.generation.host_memory_is_deviceless();
     ensure!(

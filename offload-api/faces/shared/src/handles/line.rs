@@ -27,13 +27,19 @@ impl<T: Default> Line<T> {
         result
     }
 
+    /// Has the next use drop the content first. It drops nothing itself, so it suits a caller that
+    /// holds a lock.
+    pub(crate) fn mark_stale(&self) {
+        self.stale.store(true, SeqCst);
+    }
+
     /// Drops the content now, or else has its holder drop it when it lets go.
     ///
     /// A holder that missed the mark has let go already, but that is a plain store, which keeps a
     /// use at one atomic operation; a few tries outlast its way here. If both ever fail, the
     /// content is only dropped later, by the next use or invalidation.
     pub(crate) fn invalidate(&self) {
-        self.stale.store(true, SeqCst);
+        self.mark_stale();
         for _ in 0..TRIES {
             if self.try_hold().is_some() {
                 return;

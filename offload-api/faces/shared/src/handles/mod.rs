@@ -43,7 +43,7 @@ pub(crate) fn close_all(epoch: Epoch) -> impl Sized + use<> {
             owner_cache::forget();
         }
     }
-    (
+    let objects = (
         CachedObjects,
         LISTS.close(epoch),
         EVENTS.close(epoch),
@@ -53,5 +53,9 @@ pub(crate) fn close_all(epoch: Epoch) -> impl Sized + use<> {
         CONTEXTS.close(epoch),
         DEVICES.close(epoch),
         PLATFORMS.close(epoch),
-    )
+    );
+    // The result lives until queued work is done, and a new epoch can begin before that.
+    queue_cache::mark_stale();
+    owner_cache::mark_stale();
+    objects
 }

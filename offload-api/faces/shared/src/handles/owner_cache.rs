@@ -6,7 +6,7 @@
 
 use super::line::Line;
 use super::place::{Place, recall};
-use super::{CONTEXTS, ContextEntry, DEVICES, DeviceEntry, Epoch, Token};
+use super::{CONTEXTS, ContextEntry, DEVICES, DeviceEntry, Token};
 use crate::session::{self, Session};
 use offload::{Context, Result, rarely};
 use std::sync::{Arc, LazyLock};
@@ -45,19 +45,19 @@ pub(crate) fn with_context_and_device<T>(
     })
 }
 
-/// Lends `f` a context, for a call that began in `epoch`.
+/// Lends `f` a context.
 #[inline]
-pub(crate) fn with_context<T>(
-    epoch: Epoch,
-    context: Token,
-    f: impl FnOnce(&Context) -> Result<T>,
-) -> Result<T> {
+pub(crate) fn with_context<T>(context: Token, f: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
     with_recent(|recent| match (context, &mut recent.session) {
-        // A new session can start before the last one's shutdown has come to `forget`.
-        (Token::NULL, Some(session)) if session.epoch == epoch => f(&session.default_context),
-        (Token::NULL, stale) => f(&stale.insert(session::current()?).default_context),
+        (Token::NULL, Some(session)) => f(&session.default_context),
+        (Token::NULL, empty) => f(&empty.insert(session::current()?).default_context),
         _ => f(&recall(&mut recent.context, &CONTEXTS, context)?.context),
     })
+}
+
+/// Stops serving what it holds, without dropping it.
+pub(super) fn mark_stale() {
+    LINE.mark_stale();
 }
 
 /// Lets go of everything, after a context or the session has ended.

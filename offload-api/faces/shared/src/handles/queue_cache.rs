@@ -97,6 +97,11 @@ pub(crate) fn forget_queue(queue: Token) {
     LINES.get(queue.index()).inspect(|line| line.invalidate());
 }
 
+/// Stops serving what the lines hold, without dropping it.
+pub(super) fn mark_stale() {
+    LINES.iter().for_each(Line::mark_stale);
+}
+
 /// Lets go of everything, after symbols or several queues have left their tables.
 pub(crate) fn forget_all() {
     LINES.iter().for_each(Line::invalidate);
