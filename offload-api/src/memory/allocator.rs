@@ -9,18 +9,25 @@ use super::cache::{self, Cache, Cached};
 use super::{ALLOCATION_ALIGNMENT, BlockView, Claim, MemoryKind, RELEASE_PATIENCE, Request, Usage};
 use crate::device::DeviceState;
 use crate::error::{ensure, error};
-use crate::locks::Lock;
+use crate::locks::{Lock, Signal};
 use crate::queue::Fence;
 use crate::services::Services;
 use crate::{ErrorCode, Result, check_not_forked, process};
+use smallvec::SmallVec;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
 
 /// Rounding by less than this cannot be why a driver has no room.
 const PAGE: usize = 4096;
 
+/// A driver that has not come back from a free after this long has not reused the address.
+const LEAVING_PATIENCE: Duration = Duration::from_secs(1);
+
 pub(crate) struct Allocator {
     state: Lock<State>,
+    /// Raised when a driver has taken a GPU block back.
+    block_left: Signal,
     cache_limit: usize,
     /// Freed blocks in the reaper's hands. Read under the reaper's lock, which orders it.
     deferred: AtomicUsize,
@@ -74,6 +81,7 @@ impl Allocator {
         };
         Self {
             state: Lock::new(state),
+            block_left: Signal::default(),
             cache_limit,
             deferred: AtomicUsize::new(0),
             released: AtomicUsize::new(0),
@@ -314,15 +322,28 @@ impl Allocator {
         });
     }
 
-    /// The record goes first: once the plugin has the block, it may hand the address out again.
     fn release(&self, address: usize) {
-        let removed = self.state.lock().blocks.remove(address);
-        let Some(Block {
-            device, request, ..
-        }) = removed.filter(|b| b.usage != Usage::Variable)
-        else {
-            return;
-        };
+        self.hand_back(&[address], |blocks| {
+            let allocated = blocks.iter().filter(|b| b.usage != Usage::Variable);
+            allocated.for_each(|block| self.free_in_driver(address, block));
+        });
+    }
+
+    /// The records go first: once the plugin has the memory, it may hand the addresses out again.
+    fn hand_back(&self, addresses: &[usize], give: impl FnOnce(&[Block])) {
+        let mut state = self.state.lock();
+        let removed = addresses.iter().filter_map(|&at| state.blocks.remove(at));
+        let removed: SmallVec<[Block; 1]> = removed.collect();
+        drop(state);
+        give(&removed);
+        for block in removed.iter().filter(|block| block.device.is_discrete()) {
+            self.state.lock().blocks.note_left(block);
+            self.block_left.wake_all();
+        }
+    }
+
+    fn free_in_driver(&self, address: usize, block: &Block) {
+        let (device, request) = (&block.device, block.request);
         if device.is_discrete() && request.kind != MemoryKind::Device {
             let registrations = &device.services.registrations;
             registrations.forget_block(device.platform, address..address + request.size);
@@ -352,6 +373,24 @@ impl Allocator {
             .lock()
             .blocks
             .overlapping(address..address.saturating_add(1)))
+    }
+
+    /// As [`find`](Self::find), for a caller that would take the driver's word for other memory.
+    ///
+    /// While a block is being handed back, its address may be that block's or already someone
+    /// else's, and only the end of the driver's call tells.
+    pub(crate) fn find_settled(&self, address: usize) -> Result<Option<BlockView>> {
+        check_not_forked()?;
+        let find = |state: &State| state.blocks.overlapping(address..address.saturating_add(1));
+        let state = self.state.lock();
+        let found = find(&state);
+        if found.is_some() || state.blocks.leaving(address).is_none() {
+            return Ok(found);
+        }
+        let has_left = |state: &mut State| state.blocks.leaving(address).is_none();
+        let limit = Some(LEAVING_PATIENCE);
+        let state = self.block_left.wait_until(state, limit, has_left);
+        Ok(find(&state).or_else(|| state.blocks.leaving(address).cloned()))
     }
 
     /// Whether `address` was in a GPU block that went back to its driver, and is now unmapped.
@@ -399,7 +438,18 @@ impl Allocator {
         true
     }
 
-    pub(crate) fn remove_variable(&self, address: usize) {
-        self.release(address);
+    /// Has copies of a program's variables refused from now on.
+    pub(crate) fn end_variables(&self, addresses: &[usize]) {
+        let blocks = &mut self.state.lock().blocks;
+        for address in addresses {
+            if let Some(block) = blocks.by_base.get_mut(address) {
+                block.usage = Usage::Freed;
+            }
+        }
+    }
+
+    /// Forgets those variables as `unload` gives their memory back.
+    pub(crate) fn remove_variables(&self, addresses: &[usize], unload: impl FnOnce()) {
+        self.hand_back(addresses, |_| unload());
     }
 }

@@ -15,7 +15,7 @@ pub(crate) enum Usage {
     User(u64),
     /// Allocated by the core for itself.
     Internal,
-    /// In the cache, or waiting for queued work.
+    /// In the cache, or waiting for queued work; also a variable of a program that so waits.
     Freed,
     /// A program's global variable.
     Variable,
@@ -32,6 +32,7 @@ pub(super) struct Block {
 }
 
 /// A copy of a block's record, for use outside the lock.
+#[derive(Clone)]
 pub(crate) struct BlockView {
     pub(crate) device: Arc<DeviceState>,
     pub(crate) base: usize,
@@ -74,6 +75,8 @@ impl BlockView {
 #[derive(Default)]
 pub(super) struct Blocks {
     pub(super) by_base: BTreeMap<usize, Block>,
+    /// GPU blocks that have no record any more, but that their driver may still vouch for.
+    leaving: Vec<BlockView>,
     released: VecDeque<Range<usize>>,
     last_serial: u64,
 }
@@ -102,13 +105,31 @@ impl Blocks {
         block.is_some_and(|block| block.serial == claim.serial && block.usage != Usage::Freed)
     }
 
+    /// Call [`note_left`](Self::note_left) once the driver has taken the block back.
     pub(super) fn remove(&mut self, base: usize) -> Option<Block> {
         let block = self.by_base.remove(&base)?;
         if block.device.is_discrete() {
+            self.leaving.push(BlockView {
+                device: block.device.clone(),
+                base,
+                size: block.request.size,
+                kind: block.request.kind,
+                usage: Usage::Freed,
+                serial: block.serial,
+            });
             self.released.truncate(REMEMBERED_RELEASES - 1);
             self.released.push_front(base..base + block.request.size);
         }
         Some(block)
+    }
+
+    pub(super) fn note_left(&mut self, block: &Block) {
+        self.leaving.retain(|view| view.serial != block.serial);
+    }
+
+    pub(super) fn leaving(&self, address: usize) -> Option<&BlockView> {
+        let mut views = self.leaving.iter();
+        views.find(|view| address >= view.base && view.holds(address, 1))
     }
 
     pub(super) fn was_released(&self, address: usize) -> bool {

@@ -112,7 +112,7 @@ impl Registrations {
 
     /// Whether the range is pinned or managed memory of the device's own plugin.
     fn is_pinned_already(device: &DeviceState, address: usize, size: usize) -> Result<bool> {
-        let Some(block) = device.services.allocator.find(address)? else {
+        let Some(block) = device.services.allocator.find_settled(address)? else {
             return Ok(false);
         };
         ensure!(
@@ -274,6 +274,16 @@ impl Registrations {
         let (base, found) = overlapping(&mut ranges, platform, address..address + 1)?;
         let offset = address - base;
         (found.uses > 0 && size <= found.size - offset).then(|| found.device_address + offset)
+    }
+
+    /// Whether `address`, the host's or the devices', is in a range that waits to be unpinned.
+    pub(crate) fn is_draining(&self, platform: usize, address: usize) -> bool {
+        let ranges = self.ranges.lock();
+        let mut its = ranges.range((platform, 0)..(platform + 1, 0));
+        its.any(|(&(_, base), found)| {
+            let holds = |start: usize| address.wrapping_sub(start) < found.size;
+            found.uses == 0 && (holds(base) || holds(found.device_address))
+        })
     }
 
     /// The host's address for a range that a platform's devices see at `address`.

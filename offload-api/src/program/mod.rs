@@ -173,12 +173,14 @@ impl Drop for ProgramState {
             return std::mem::forget(native);
         }
         let (services, variables) = (&self.device.services, self.variables.take());
-        variables
-            .iter()
-            .for_each(|&address| services.allocator.remove_variable(address));
+        services.allocator.end_variables(&variables);
         // Any device's queue may be copying one of its variables.
         let device = variables.is_empty().then_some(self.device.id);
-        services.release_after(services.tracker.fence(device), move || drop(native));
+        let shared = services.clone();
+        services.release_after(services.tracker.fence(device), move || {
+            let allocator = &shared.allocator;
+            allocator.remove_variables(&variables, || drop(native));
+        });
     }
 }
 

@@ -128,7 +128,7 @@ impl End {
             claim,
         };
 
-        if let Some(block) = services.allocator.find(address)? {
+        if let Some(block) = services.allocator.find_settled(address)? {
             if block.usage == Usage::Freed {
                 return Err(freed());
             }
@@ -168,6 +168,10 @@ impl End {
                 .to_host(device.platform, address, size)
             {
                 return Ok(end(host, None, None));
+            }
+            // The driver would still vouch for a range that waits to be unpinned.
+            if services.registrations.is_draining(device.platform, address) {
+                continue;
             }
             if let Some(PointerInfo {
                 base,

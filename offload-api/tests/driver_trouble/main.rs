@@ -3,7 +3,9 @@
 mod plugin;
 
 use googletest::prelude::*;
-use offload::{Arguments, Device, ErrorCode, GridLaunch, Kernel, LaunchConfig, MemoryKind, Queue};
+use offload::{
+    Arguments, Device, ErrorCode, GridLaunch, Kernel, LaunchConfig, Location, MemoryKind, Queue,
+};
 use offload_plugin_sdk::abi::olx_multi_grid_shared_t;
 use std::sync::atomic::{AtomicU32, Ordering::Acquire};
 use std::sync::mpsc;
@@ -24,6 +26,15 @@ fn launch(queue: &Queue) -> offload::Result<()> {
 fn free(device: &Device, block: std::ptr::NonNull<u8>) -> offload::Result<()> {
     // SAFETY: no test uses a block's bytes.
     unsafe { device.runtime().default_context().free(block.as_ptr()) }
+}
+
+/// How a copy from `source` ends. `Unsupported` is the plugin's answer, so the core accepted it.
+fn copy_from(queue: &Queue, source: *const u8) -> ErrorCode {
+    let device = queue.device();
+    let block = device.allocate(MemoryKind::Device, 8).unwrap();
+    let [to, from] = [block.as_ptr().cast_const(), source].map(|at| Location::on(device, at));
+    // SAFETY: the plugin copies nothing.
+    unsafe { queue.copy_raw(to, from, 8) }.unwrap_err().code()
 }
 
 /// Holds a queue back until the sender is dropped.
@@ -170,4 +181,42 @@ fn a_registration_ends_with_its_pinned_block() -> Result<()> {
     free(&device, block)?;
     device.runtime().trim_memory()?;
     verify_eq!(device.register_if_pinned(inside, 8)?, None)
+}
+
+#[gtest]
+fn a_block_is_refused_while_the_driver_frees_it() -> Result<()> {
+    let (driver, [device, _]) = plugin::start(false);
+    let queue = device.create_queue()?;
+    let block = device.allocate(MemoryKind::Device, MIB)?;
+    free(&device, block)?;
+    driver.change(|state| (state.holds_frees, state.knows_every_address) = (true, true));
+    let during = thread::scope(|scope| {
+        scope.spawn(|| device.runtime().trim_memory());
+        drop(driver.wait_until(|state| !state.freeing_threads.is_empty()));
+        let code = copy_from(&queue, block.as_ptr());
+        driver.change(|state| state.holds_frees = false);
+        code
+    });
+    expect_eq!(during, ErrorCode::InvalidArgument);
+    // By now the address can be someone else's.
+    verify_eq!(copy_from(&queue, block.as_ptr()), ErrorCode::Unsupported)
+}
+
+#[gtest]
+fn a_variable_and_a_range_are_refused_while_their_release_waits() -> Result<()> {
+    let mut range = [0u8; 64];
+    let (driver, [device, _]) = plugin::start(false);
+    let (queue, program) = (device.create_queue()?, device.load_program(b"any")?);
+    // SAFETY: the range outlives the runtime.
+    let pinned = unsafe { device.register(range.as_mut_ptr(), range.len()) }?;
+    let sources = [program.variable("v")?.address(), pinned];
+    let copy_each = || sources.map(|source| copy_from(&queue, source));
+    driver.change(|state| state.knows_every_address = true);
+    expect_eq!(copy_each(), [ErrorCode::Unsupported; 2]);
+    launch(&queue)?;
+    drop(program);
+    device.unregister(pinned)?;
+    let codes = copy_each();
+    driver.change(|state| state.busy[0] = false);
+    verify_eq!(codes, [ErrorCode::InvalidArgument; 2])
 }

@@ -3,7 +3,7 @@
 use offload::Runtime;
 use offload_plugin_sdk::{
     Allocation, DeviceInfo, Error, ErrorCode, Features, Image, KernelInfo, Launch, MemoryKind,
-    Plugin, Result, Transfer, Unused, table,
+    Plugin, PointerInfo, Result, Transfer, Unused, Variable, table,
 };
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -23,6 +23,10 @@ pub struct State {
     /// Bytes of device memory that are left.
     pub room: usize,
     pub freeing_threads: Vec<ThreadId>,
+    /// A free does not return until the test clears this.
+    pub holds_frees: bool,
+    /// Whether it takes every address for device memory that somebody else allocated.
+    pub knows_every_address: bool,
     pub unpinned_while_busy: bool,
     /// The shared state of the last multi-device launch.
     pub multi_grid: u64,
@@ -123,7 +127,25 @@ impl Plugin for Driver {
                 state.room += request.size;
             }
         });
+        drop(self.wait_until(|state| !state.holds_frees));
         Ok(())
+    }
+
+    fn query_pointer(&self, device: u32, address: *const u8) -> Result<PointerInfo> {
+        match self.change(|state| state.knows_every_address) {
+            true => Ok(PointerInfo {
+                base: address.cast_mut(),
+                size: 4096,
+                kind: MemoryKind::Device,
+                device,
+            }),
+            false => Err(Error::declined()),
+        }
+    }
+
+    fn variable(&self, (): &(), _: &CStr) -> Result<Variable> {
+        let (address, size) = ((1usize << 59) as *mut u8, 8);
+        Ok(Variable { address, size })
     }
 
     fn copy(&self, _: u32, _: Option<&usize>, _: Transfer) -> Result<()> {
