@@ -67,8 +67,8 @@ ol_result_t olxGetDeviceInfoSize(ol_device_handle_t Device,
 
 /** More queue queries, with the type of each value. */
 typedef enum olx_queue_info_t {
-  /** uint64_t: the driver's handle, a `CUstream` or an `hsa_queue_t *`, valid
-   * until the queue is destroyed; UNIMPLEMENTED if there is none. Asking waits
+  /** uint64_t: the driver's handle, such as a `CUstream`, valid until the queue
+   * is destroyed; UNIMPLEMENTED if there is none, as on AMD GPUs. Asking waits
    * until work that is held behind a host function or another platform's event
    * has reached the driver. */
   OLX_QUEUE_INFO_NATIVE_HANDLE = 0,
@@ -86,7 +86,8 @@ ol_result_t olxGetQueueInfoSize(ol_queue_handle_t Queue,
 typedef enum olx_kernel_info_t {
   /** size_t: UNIMPLEMENTED if the image does not describe the arguments. */
   OLX_KERNEL_INFO_NUM_ARGS = 0,
-  /** size_t[]: bytes in each argument; UNIMPLEMENTED likewise. */
+  /** size_t[]: bytes in each argument; UNIMPLEMENTED likewise. Without
+   * arguments its size is 0, which is not a valid `PropSize`. */
   OLX_KERNEL_INFO_ARG_SIZES = 1,
   /** size_t: bytes of static shared memory in a group. */
   OLX_KERNEL_INFO_STATIC_SHARED_MEMORY = 2,
