@@ -129,7 +129,8 @@ impl End {
         };
 
         if let Some(block) = services.allocator.find_settled(address)? {
-            if block.usage == Usage::Freed {
+            // Only a stale pointer leads into the core's own memory, which goes without a fence.
+            if matches!(block.usage, Usage::Freed | Usage::Internal) {
                 return Err(freed());
             }
             fits(block.base, block.size)?;

@@ -220,3 +220,27 @@ fn a_variable_and_a_range_are_refused_while_their_release_waits() -> Result<()> 
     driver.change(|state| state.busy[0] = false);
     verify_eq!(codes, [ErrorCode::InvalidArgument; 2])
 }
+
+#[gtest]
+fn a_freed_block_stays_refused_when_the_core_reuses_it() -> Result<()> {
+    let (driver, [device, _]) = plugin::start(false);
+    let (queue, runtime) = (device.create_queue()?, device.runtime());
+    let context = runtime.default_context();
+    let block = context.allocate(&device, MemoryKind::Pinned, 4096, 4096)?;
+    free(&device, block)?;
+    let grid = GridLaunch {
+        queue: &queue,
+        kernel: &kernel(&device),
+        config: LaunchConfig::new(1, 1),
+        arguments: Arguments::new(&[]),
+    };
+    // SAFETY: the plugin runs no code.
+    unsafe { runtime.launch_multi_device(&[grid], Default::default()) }?;
+    let code = copy_from(&queue, block.as_ptr());
+    driver.change(|state| state.busy[0] = false);
+    expect_eq!(
+        driver.change(|state| state.multi_grid),
+        block.as_ptr() as u64
+    );
+    verify_eq!(code, ErrorCode::InvalidArgument)
+}
