@@ -159,13 +159,15 @@ fn lists_and_multi_grids() {
         |devices| {
             let probes = [Probe::load(&devices[0])?, Probe::load(&devices[1])?];
             let queues = [devices[0].create_queue()?, devices[1].create_queue()?];
-            Probe::launch_together(probes.each_ref(), queues.each_ref())?;
-
             let [kept, copied] = [devices[0].buffer(8)?, devices[0].buffer(8)?];
             let mut recorder = devices[0].record();
             recorder.fill(&kept, 9)?;
             recorder.copy(&copied, &probes[0].words)?;
-            queues[0].replay(&recorder.finish()?)?;
+            let list = recorder.finish()?;
+
+            // From here on a worker polls the driver, so a step may be any call, and miss one.
+            Probe::launch_together(probes.each_ref(), queues.each_ref())?;
+            queues[0].replay(&list)?;
             assert_eq!(queues[0].read(&copied)?[..2], [1, 2]);
             assert_eq!(kept.to_vec()?, [9_u32; 8]);
             Ok(())
