@@ -56,6 +56,14 @@ pub fn compile(program: &Module, options: &Options, tools: &Toolchain) -> Result
         .args(options.code_flags(&Target::Host))
         .arg(linker)
         .arg(bitcode);
+    // In a loop whose turns are declared independent, LLVM merges strided accesses
+    // without checking those of the same turn that it moves them past. With LTO the
+    // linker would vectorize, and not see the option.
+    clang.args([
+        "-mllvm",
+        "-enable-interleaved-mem-accesses=false",
+        "-fno-lto",
+    ]);
     clang.args(["-Wl,--as-needed", "-lm", "-lstdc++"]);
     if options.sanitizes_addresses() {
         // The sanitizer does not know the stacks that kernels run on.

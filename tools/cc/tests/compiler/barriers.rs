@@ -147,3 +147,14 @@ fn a_value_that_depends_on_the_path_taken_is_kept_for_each_work_item() {
         );
     }
 }
+
+#[gtest]
+fn a_work_item_reads_what_it_stored_among_strided_accesses() {
+    for kernel in ["between_stores", "between_loads", "in_private_pair"] {
+        expect_that!(IMAGES[0].verdict(kernel), starts_with("split"));
+        for image in &*IMAGES {
+            let got = image.run(kernel, one_group(), 192, &[&0_u32]).unwrap();
+            expect_that!(got[..64].to_vec(), eq(&rotated_by(0)), "{kernel}");
+        }
+    }
+}

@@ -140,3 +140,28 @@ __gpu_kernel void retry_and_draw(uint32_t *out) {
   while ((ticket = olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE)) < 1000)
     olx_atomic_max((float *)&out[1], (float)ticket, OLX_SCOPE_DEVICE);
 }
+
+/* Each reads its own store, between two accesses to neighbouring words. */
+__gpu_kernel void between_stores(uint32_t *out, uint32_t zero) {
+  size_t item = T;
+  uint32_t *pairs = out + 64;
+  pairs[2 * item] = item;
+  out[item] = (pairs + zero)[2 * item];
+  pairs[2 * item + 1] = 1;
+}
+
+__gpu_kernel void between_loads(uint32_t *out, uint32_t zero) {
+  size_t item = T;
+  uint32_t *pairs = out + 64, *same = pairs + zero;
+  pairs[2 * item + 1] = same[2 * item] + item;
+  out[item] = same[2 * item + 1];
+}
+
+__gpu_kernel void in_private_pair(uint32_t *out, uint32_t zero) {
+  uint32_t pair[2] = {99, 99};
+  __gpu_sync_threads();
+  pair[0] = out[T] + T;
+  pair[1] = pair[zero];
+  __gpu_sync_threads();
+  out[T] = pair[1 - zero];
+}
