@@ -30,6 +30,13 @@ pub fn reachable_from(program: &Module, function: Value) -> HashSet<Value> {
     reached
 }
 
+/// `kernel` and all that it can call.
+pub fn code_of(program: &Module, kernel: Value) -> HashSet<Value> {
+    let mut code = reachable_from(program, kernel);
+    code.insert(kernel);
+    code
+}
+
 /// Whether the function's own body has what only the splitter or a fiber can run.
 fn has_item_code(function: Value) -> bool {
     let mut instructions = function.instructions().into_iter();

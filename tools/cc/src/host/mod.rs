@@ -8,6 +8,7 @@ pub mod intrinsics;
 mod shared_memory;
 
 pub use arguments::{describe_arguments, pack_arguments};
+pub use calls::code_of;
 pub use fibers::may_poll;
 
 use crate::error::{Error, Result};

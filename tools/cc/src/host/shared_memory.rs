@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::calls::reachable_from;
+use super::calls::code_of;
 use super::intrinsics::{PREFIX, SHARED_QUERIES, SHARED_SPACE};
 use crate::error::{Error, Result};
 use crate::llvm::{Builder, Module, Opcode, Type, Value};
@@ -34,8 +34,7 @@ pub fn place(program: &Module, kernels: &[Value]) -> Result<Vec<u64>> {
         super::intrinsics::mark_constant(base);
         base
     });
-    let code_of = |&kernel: &Value| &reachable_from(program, kernel) | &HashSet::from([kernel]);
-    let code: Vec<HashSet<Value>> = kernels.iter().map(code_of).collect();
+    let code: Vec<_> = kernels.iter().map(|&one| code_of(program, one)).collect();
     let (mut addresses, mut instructions) = (Addresses::new(), Vec::new());
     for &variable in &variables {
         let users = using_instructions(variable, variable)?;

@@ -27,6 +27,7 @@ mod waits;
 
 use std::fmt;
 
+use crate::host::code_of;
 use crate::llvm::{Module, Value};
 use cuts::AddedCuts;
 use frame::Frame;
@@ -84,6 +85,9 @@ pub fn split(program: &Module, kernel: Value) -> Result<Split, String> {
         graph,
         cuts,
     };
+    if barriers > 0 {
+        forget_access_types(program, kernel);
+    }
     group::write(program, &plan);
     let frame = plan.frame;
     Ok(Split {
@@ -93,4 +97,14 @@ pub fn split(program: &Module, kernel: Value) -> Result<Split, String> {
         kept_per_item: frame.slots.len(),
         kept_once: frame.kept_once.len(),
     })
+}
+
+/// After a barrier, kernels use the same memory as another type. The call kept
+/// those accesses in order; without it, their types would say that they are apart.
+fn forget_access_types(program: &Module, kernel: Value) {
+    let functions = code_of(program, kernel).into_iter();
+    for instruction in functions.flat_map(Value::instructions) {
+        instruction.set_metadata("tbaa", None);
+        instruction.set_metadata("tbaa.struct", None);
+    }
 }

@@ -158,3 +158,11 @@ fn a_work_item_reads_what_it_stored_among_strided_accesses() {
         }
     }
 }
+
+#[gtest]
+fn a_barrier_orders_accesses_of_different_types() {
+    for image in &*IMAGES {
+        let got = image.run("as_another_type", one_group(), 64, &[&5_u32]);
+        expect_that!(got, ok(eq(&[1 + 2_f32.to_bits(); 64])));
+    }
+}

@@ -165,3 +165,13 @@ __gpu_kernel void in_private_pair(uint32_t *out, uint32_t zero) {
   __gpu_sync_threads();
   out[T] = pair[1 - zero];
 }
+
+__gpu_kernel void as_another_type(uint32_t *out, uint32_t index) {
+  cells[T] = 1;
+  __gpu_sync_threads();
+  uint32_t before = cells[index];
+  __gpu_sync_threads();
+  ((__gpu_local float *)cells)[T] = 2.0f;
+  __gpu_sync_threads();
+  out[T] = before + cells[index];
+}
