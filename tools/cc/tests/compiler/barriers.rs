@@ -166,3 +166,25 @@ fn a_barrier_orders_accesses_of_different_types() {
         expect_that!(got, ok(eq(&[1 + 2_f32.to_bits(); 64])));
     }
 }
+
+#[gtest]
+fn a_wait_is_recognized_however_its_end_follows_from_what_it_reads() {
+    for kernel in [
+        "wait_by_branch",
+        "wait_by_memory",
+        "wait_before_barrier",
+        "wait_by_pause",
+        "semaphore",
+        "versioned_lock",
+    ] {
+        let verdict = IMAGES[0].verdict(kernel);
+        assert_that!(verdict, contains_substring("may wait"), "{kernel}");
+        for image in &*IMAGES {
+            let got = image.run(kernel, one_group(), 65, &[&5_u32]).unwrap();
+            expect_that!(got[0], eq(64), "{kernel}");
+        }
+    }
+    expect_that!(IMAGES[0].verdict("claim_each"), starts_with("split"));
+    let got = IMAGES[0].run("claim_each", one_group(), 3, &[&2_u32]);
+    expect_that!(got, ok(eq(&[2, 1, 1])));
+}
