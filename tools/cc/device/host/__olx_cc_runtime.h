@@ -120,18 +120,19 @@ __OLX_CC_INLINE void run_items(run_item_t *RunItem, const void *Args,
       }
 }
 
-/* Both macros define `run_group_N` and `RUN_ITEM_N` for the function `Name`. */
-#define SPLIT_KERNEL(N, Name, Shared)                                          \
+/* Both macros define `run_group_N` and `RUN_ITEM_N` for `kernel_N`, to which
+ * the compiler then gives the kernel's name. */
+#define SPLIT_KERNEL(N, Shared)                                                \
   void kernel_##N(const void *, olx_host_group_t *, __OLX_CC_SHARED void *,    \
-                  __OLX_CC_SHARED void *, void *) __asm__(Name);               \
+                  __OLX_CC_SHARED void *, void *);                             \
   static void run_group_##N(const void *Args, olx_host_group_t *Group) {       \
     kernel_##N(Args, Group, __olx_cc_read_static_shared(Group),                \
                __olx_cc_read_dynamic_shared(Group), Group->Scratch);           \
   }                                                                            \
   static run_item_t *const RUN_ITEM_##N = NULL;
 
-#define FIBER_KERNEL(N, Name, Shared)                                          \
-  void kernel_##N(const void *) __asm__(Name);                                 \
+#define FIBER_KERNEL(N, Shared)                                                \
+  void kernel_##N(const void *);                                               \
   static void run_item_##N(const void *Args, olx_host_group_t *Group,          \
                            uint32_t X, uint32_t Y, uint32_t Z) {               \
     uintptr_t StackTop = (uintptr_t)__builtin_frame_address(0);                \
@@ -146,7 +147,7 @@ __OLX_CC_INLINE void run_items(run_item_t *RunItem, const void *Args,
 
 /* `Kind` is one of the two above; the rest are members of the descriptor. */
 #define KERNEL(Kind, N, Name, Shared, ...)                                     \
-  Kind(N, Name, Shared) const olx_host_kernel_t Descriptor##N __asm__(         \
+  Kind(N, Shared) const olx_host_kernel_t Descriptor##N __asm__(               \
       OLX_HOST_KERNEL_PREFIX Name) = {.StructSize = sizeof(olx_host_kernel_t), \
                                       .AbiVersion = OLX_HOST_ABI_VERSION,      \
                                       .CpuFeatures = OLX_HOST_CPU_FEATURES,    \

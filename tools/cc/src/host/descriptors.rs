@@ -33,6 +33,7 @@ pub fn link(program: &Module, kernels: &[Kernel], tools: &Toolchain) -> Result<(
         clang.args(["-Xclang", "-target-feature", "-Xclang", feature]);
     }
     let runtime = tools.read_source(clang, &tools.write("descriptors.c", source.as_bytes())?)?;
+    name_kernels(&runtime, kernels);
     program.link(runtime).map_err(Error::Compile)?;
 
     // The device would offer any exported function as a kernel of its own.
@@ -46,6 +47,24 @@ pub fn link(program: &Module, kernels: &[Kernel], tools: &Toolchain) -> Result<(
         }
     }
     Ok(())
+}
+
+/// Makes each `kernel_N` of `runtime` stand for that kernel, whose name the
+/// runtime may have for something of its own.
+fn name_kernels(runtime: &Module, kernels: &[Kernel]) {
+    let declaration = |number| runtime.function(&format!("kernel_{number}"));
+    let declarations: Vec<Value> = (0..kernels.len())
+        .map(|number| declaration(number).expect("its entry calls it"))
+        .collect();
+    for own in [runtime.functions(), runtime.variables()].concat() {
+        let is_movable = !own.is_declaration() || declarations.contains(&own);
+        if is_movable && kernels.iter().any(|kernel| kernel.name == own.name()) {
+            own.set_name("");
+        }
+    }
+    for (declaration, kernel) in declarations.iter().zip(kernels) {
+        declaration.set_name(&kernel.name);
+    }
 }
 
 fn variables_size(program: &Module, function: Value) -> u64 {

@@ -188,3 +188,13 @@ fn a_wait_is_recognized_however_its_end_follows_from_what_it_reads() {
     let got = IMAGES[0].run("claim_each", one_group(), 3, &[&2_u32]);
     expect_that!(got, ok(eq(&[2, 1, 1])));
 }
+
+#[gtest]
+fn a_kernel_can_have_a_name_that_the_added_code_uses() {
+    for kernel in ["position", "Current", "run_group_0", "kernel_0"] {
+        for image in &*IMAGES {
+            let got = image.run(kernel, one_group(), 64, &[]);
+            expect_that!(got, ok(eq(&rotated_by(1))), "{kernel}");
+        }
+    }
+}

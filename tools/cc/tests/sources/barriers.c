@@ -234,3 +234,9 @@ __gpu_kernel void claim_each(uint32_t *out, uint32_t turns) {
     if (!olx_atomic_exchange(&out[1 + turn], 1u, OLX_SCOPE_DEVICE))
       ARRIVE();
 }
+
+/* The code that the compiler adds to an image has these names too. */
+__gpu_kernel void position(uint32_t *out) { out[T] = rotate(T); }
+__gpu_kernel void Current(uint32_t *out) { out[T] = rotate(T); }
+__gpu_kernel void run_group_0(uint32_t *out) { out[T] = rotate(T); }
+__gpu_kernel void kernel_0(uint32_t *out) { out[T] = rotate(T); }
