@@ -16,7 +16,9 @@ pub fn reachable_from(program: &Module, function: Value) -> HashSet<Value> {
     let (mut reached, mut pending) = (HashSet::new(), vec![function]);
     while let Some(caller) = pending.pop() {
         let instructions = caller.instructions();
-        let mut callees: Vec<Value> = instructions.iter().filter_map(|one| one.callee()).collect();
+        // Not only callees: the C library calls what it is handed, as in `qsort`.
+        let operands = instructions.iter().flat_map(|one| one.operands());
+        let mut callees: Vec<Value> = operands.filter(|one| one.is_function()).collect();
         if instructions.iter().any(|one| one.is_indirect_call()) {
             callees.extend(
                 program

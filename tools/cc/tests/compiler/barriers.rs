@@ -22,6 +22,7 @@ fn a_kernel_that_cannot_be_split_runs_on_fibers_and_the_reason_is_given() {
     for (kernel, reason) in [
         ("in_recursion", "rotate_recursively is recursive"),
         ("through_pointer", "rotate may be called through a pointer"),
+        ("through_library", "by_cell may be called through a pointer"),
         ("with_variable_array", "array of variable length"),
         ("with_huge_array", "200000 bytes of variables"),
     ] {

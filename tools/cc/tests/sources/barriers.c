@@ -1,6 +1,7 @@
 /* Barriers and waits that are hard for a splitter, for groups of 64 along x. */
 #include <gpuintrin.h>
 #include <offload/atomic.h>
+#include <stdlib.h>
 
 #define T __gpu_thread_id_x()
 
@@ -240,3 +241,14 @@ __gpu_kernel void position(uint32_t *out) { out[T] = rotate(T); }
 __gpu_kernel void Current(uint32_t *out) { out[T] = rotate(T); }
 __gpu_kernel void run_group_0(uint32_t *out) { out[T] = rotate(T); }
 __gpu_kernel void kernel_0(uint32_t *out) { out[T] = rotate(T); }
+
+static int by_cell(const void *left, const void *right) {
+  return cells[*(const uint32_t *)left] - cells[*(const uint32_t *)right];
+}
+
+__gpu_kernel void through_library(uint32_t *out, uint32_t turns) {
+  cells[(T + turns) % 64] = out[T] = T;
+  __gpu_sync_threads();
+  if (T == 0)
+    qsort(out, 64, sizeof *out, by_cell);
+}
