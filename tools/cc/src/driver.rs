@@ -136,6 +136,8 @@ fn read_source(
         clang.args(["-g", "-fstandalone-debug"]);
         // LLVM underrates the cost of scatters, which are slower than scalar stores.
         clang.args(["-mprefer-vector-width=512", "-mno-scatter"]);
+        // A large frame would step over its fiber's guard, into the next stack.
+        clang.arg("-fstack-clash-protection");
         clang.arg(format!("-march={}", options.cpu));
     } else if options.debug {
         clang.arg("-g");

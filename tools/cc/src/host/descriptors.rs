@@ -1,14 +1,14 @@
 //! The kernels' descriptors and entries. clang makes them from the ABI's own
 //! header, so their layout is written down once.
 
-use super::Kernel;
 use super::intrinsics::PREFIX;
+use super::{Kernel, code_of};
 use crate::error::{Error, Result};
 use crate::llvm::{Linkage, Module, Opcode, Value};
 use crate::target::Target;
 use crate::toolchain::Toolchain;
 
-/// Room for what a work-item calls, beyond its kernel's own variables.
+/// Room for libraries and recursion, beyond the variables of a kernel's functions.
 const STACK_FOR_CALLS: u64 = 128 << 10;
 
 /// Links them, and the definitions of the intrinsics, into `program`.
@@ -67,10 +67,10 @@ fn name_kernels(runtime: &Module, kernels: &[Kernel]) {
     }
 }
 
-fn variables_size(program: &Module, function: Value) -> u64 {
-    let slots = function
-        .instructions()
+fn variables_size(program: &Module, kernel: Value) -> u64 {
+    let slots = code_of(program, kernel)
         .into_iter()
+        .flat_map(Value::instructions)
         .filter(|one| one.is(Opcode::LLVMAlloca));
     slots
         .map(|slot| program.size_of(slot.allocated_type()))

@@ -199,3 +199,13 @@ fn a_kernel_can_have_a_name_that_the_added_code_uses() {
         }
     }
 }
+
+#[gtest]
+fn a_stack_holds_the_arrays_of_helpers_and_no_overrun_is_silent() {
+    for image in &*IMAGES {
+        let got = image.run("with_huge_helper", one_group(), 64, &[]);
+        expect_that!(got, ok(eq(&rotated_by(1))));
+        let got = image.run("past_the_guard", one_group(), 64, &[&60_000_u32]);
+        expect_that!(got, err(displays_as(contains_substring("overran"))));
+    }
+}

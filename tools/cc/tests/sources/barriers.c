@@ -252,3 +252,22 @@ __gpu_kernel void through_library(uint32_t *out, uint32_t turns) {
   if (T == 0)
     qsort(out, 64, sizeof *out, by_cell);
 }
+
+[[gnu::noinline]] static uint32_t through_huge_array(uint32_t value) {
+  volatile uint32_t values[50000];
+  values[value] = value;
+  return values[value];
+}
+
+__gpu_kernel void with_huge_helper(uint32_t *out) {
+  out[T] = through_huge_array(rotate(T));
+}
+
+/* Touches only the far end of its array, which one work-item's stack does
+ * not hold. */
+__gpu_kernel void past_the_guard(uint32_t *out, uint32_t words) {
+  __gpu_sync_threads();
+  volatile uint32_t values[T == 32 ? words : 1];
+  values[0] = T;
+  out[T] = values[0];
+}
