@@ -3,15 +3,10 @@
 use std::sync::LazyLock;
 
 use googletest::prelude::*;
-use offload::LaunchConfig;
 
-use crate::support::Loaded;
+use crate::support::{Loaded, one_group};
 
 static IMAGES: LazyLock<[Loaded; 3]> = LazyLock::new(|| Loaded::in_each_mode("barriers.c"));
-
-fn one_group() -> LaunchConfig {
-    LaunchConfig::new(1, 64)
-}
 
 fn rotated_by(turns: u32) -> Vec<u32> {
     (0..64).map(|item| (item + turns) % 64).collect()
@@ -103,29 +98,6 @@ fn a_value_that_its_reader_then_changes_is_not_kept_once() {
 }
 
 #[gtest]
-fn work_items_can_wait_for_each_other_across_a_cooperative_grid() {
-    for kernel in ["spin_volatile", "spin_paused", "spin_suspended"] {
-        expect_that!(
-            IMAGES[0].verdict(kernel),
-            contains_substring("may wait for its own group")
-        );
-        for image in &*IMAGES {
-            let config = LaunchConfig::new(5, 64).cooperative();
-            expect_that!(image.run(kernel, config, 1, &[]), ok(eq(&[320])));
-        }
-    }
-}
-
-#[gtest]
-fn loops_on_atomics_that_do_not_wait_are_split() {
-    expect_that!(IMAGES[0].verdict("retry_and_draw"), starts_with("split"));
-    for image in &*IMAGES {
-        let got = image.run("retry_and_draw", one_group(), 2, &[]);
-        expect_that!(got, ok(eq(&[1064, 999_f32.to_bits()])));
-    }
-}
-
-#[gtest]
 fn a_local_table_can_hold_addresses_of_shared_memory() {
     expect_that!(IMAGES[0].verdict("double_buffered"), starts_with("split"));
     for image in &*IMAGES {
@@ -147,47 +119,6 @@ fn a_value_that_depends_on_the_path_taken_is_kept_for_each_work_item() {
             ok(eq(&expected))
         );
     }
-}
-
-#[gtest]
-fn a_work_item_reads_what_it_stored_among_strided_accesses() {
-    for kernel in ["between_stores", "between_loads", "in_private_pair"] {
-        expect_that!(IMAGES[0].verdict(kernel), starts_with("split"));
-        for image in &*IMAGES {
-            let got = image.run(kernel, one_group(), 192, &[&0_u32]).unwrap();
-            expect_that!(got[..64].to_vec(), eq(&rotated_by(0)), "{kernel}");
-        }
-    }
-}
-
-#[gtest]
-fn a_barrier_orders_accesses_of_different_types() {
-    for image in &*IMAGES {
-        let got = image.run("as_another_type", one_group(), 64, &[&5_u32]);
-        expect_that!(got, ok(eq(&[1 + 2_f32.to_bits(); 64])));
-    }
-}
-
-#[gtest]
-fn a_wait_is_recognized_however_its_end_follows_from_what_it_reads() {
-    for kernel in [
-        "wait_by_branch",
-        "wait_by_memory",
-        "wait_before_barrier",
-        "wait_by_pause",
-        "semaphore",
-        "versioned_lock",
-    ] {
-        let verdict = IMAGES[0].verdict(kernel);
-        assert_that!(verdict, contains_substring("may wait"), "{kernel}");
-        for image in &*IMAGES {
-            let got = image.run(kernel, one_group(), 65, &[&5_u32]).unwrap();
-            expect_that!(got[0], eq(64), "{kernel}");
-        }
-    }
-    expect_that!(IMAGES[0].verdict("claim_each"), starts_with("split"));
-    let got = IMAGES[0].run("claim_each", one_group(), 3, &[&2_u32]);
-    expect_that!(got, ok(eq(&[2, 1, 1])));
 }
 
 #[gtest]

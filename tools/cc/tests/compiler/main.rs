@@ -2,6 +2,7 @@
 //!
 //! Images for GPUs are only inspected here; the conformance suite runs them.
 
+mod access_order;
 mod barriers;
 mod command_line;
 mod generator;
@@ -9,3 +10,4 @@ mod in_a_process;
 mod language;
 mod random;
 mod support;
+mod waits;

@@ -28,6 +28,10 @@ pub fn device() -> &'static Device {
     &DEVICE
 }
 
+pub fn one_group() -> LaunchConfig {
+    LaunchConfig::new(1, 64)
+}
+
 pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("tests/sources")

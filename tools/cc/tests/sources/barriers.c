@@ -1,6 +1,5 @@
-/* Barriers and waits that are hard for a splitter, for groups of 64 along x. */
+/* Barriers that are hard for a splitter, for groups of 64 along x. */
 #include <gpuintrin.h>
-#include <offload/atomic.h>
 #include <stdlib.h>
 
 #define T __gpu_thread_id_x()
@@ -121,119 +120,6 @@ __gpu_kernel void read_then_change(uint32_t *out) {
   cells[T] = 6;
   __gpu_sync_threads();
   out[T] = before;
-}
-
-/* Every work-item of the grid waits for all, in one of three ways. */
-#define MEET(name, word, pause)                                                \
-  __gpu_kernel void name(uint32_t *out) {                                      \
-    olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE);                                 \
-    while (word < 64 * __gpu_num_blocks_x())                                   \
-      pause;                                                                   \
-  }
-MEET(spin_volatile, *(volatile uint32_t *)out, continue)
-MEET(spin_paused, olx_atomic_load(out, OLX_SCOPE_DEVICE), olx_spin_pause())
-MEET(spin_suspended, olx_atomic_add(out, 0u, OLX_SCOPE_DEVICE),
-     __gpu_thread_suspend())
-
-/* Loops on atomics that need no other work-item. */
-__gpu_kernel void retry_and_draw(uint32_t *out) {
-  uint32_t ticket;
-  while ((ticket = olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE)) < 1000)
-    olx_atomic_max((float *)&out[1], (float)ticket, OLX_SCOPE_DEVICE);
-}
-
-/* Each reads its own store, between two accesses to neighbouring words. */
-__gpu_kernel void between_stores(uint32_t *out, uint32_t zero) {
-  size_t item = T;
-  uint32_t *pairs = out + 64;
-  pairs[2 * item] = item;
-  out[item] = (pairs + zero)[2 * item];
-  pairs[2 * item + 1] = 1;
-}
-
-__gpu_kernel void between_loads(uint32_t *out, uint32_t zero) {
-  size_t item = T;
-  uint32_t *pairs = out + 64, *same = pairs + zero;
-  pairs[2 * item + 1] = same[2 * item] + item;
-  out[item] = same[2 * item + 1];
-}
-
-__gpu_kernel void in_private_pair(uint32_t *out, uint32_t zero) {
-  uint32_t pair[2] = {99, 99};
-  __gpu_sync_threads();
-  pair[0] = out[T] + T;
-  pair[1] = pair[zero];
-  __gpu_sync_threads();
-  out[T] = pair[1 - zero];
-}
-
-__gpu_kernel void as_another_type(uint32_t *out, uint32_t index) {
-  cells[T] = 1;
-  __gpu_sync_threads();
-  uint32_t before = cells[index];
-  __gpu_sync_threads();
-  ((__gpu_local float *)cells)[T] = 2.0f;
-  __gpu_sync_threads();
-  out[T] = before + cells[index];
-}
-
-/* Waits whose loops do not simply end on what they read. Each counts the
- * work-items in `out[0]`. */
-#define ARRIVE() olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE)
-#define ARRIVED() olx_atomic_load(out, OLX_SCOPE_DEVICE)
-
-__gpu_kernel void wait_by_branch(uint32_t *out, uint32_t turns) {
-  ARRIVE();
-  for (uint32_t turn = 0; turn < turns;)
-    if (ARRIVED() == 64)
-      out[1 + T] += ++turn;
-}
-
-__gpu_kernel void wait_by_memory(uint32_t *out, uint32_t turns) {
-  uint32_t seen[8] = {};
-  ARRIVE();
-  for (uint32_t turn = 0; seen[turns] < 64; ++turn)
-    seen[turn % 8] = ARRIVED();
-}
-
-__gpu_kernel void wait_before_barrier(uint32_t *out, uint32_t turns) {
-  ARRIVE();
-  for (uint32_t turn = 0; turn < turns;) {
-    if (ARRIVED() < 64)
-      continue;
-    __gpu_sync_threads();
-    ++turn;
-  }
-}
-
-__gpu_kernel void wait_by_pause(uint32_t *out, uint32_t) {
-  ARRIVE();
-  while (*out < 64)
-    olx_spin_pause();
-}
-
-/* Each holds the lock in `out[1]` during a loop that all run equally often. */
-#define LOCKED(name, ...)                                                      \
-  __gpu_kernel void name(uint32_t *out, uint32_t turns) {                      \
-    uint32_t *lock = out + 1;                                                  \
-    __VA_ARGS__;                                                               \
-    for (uint32_t turn = 0; turn < turns; ++turn)                              \
-      out[2 + turn] += T;                                                      \
-    ARRIVE();                                                                  \
-    olx_atomic_add(lock, -1u, OLX_SCOPE_DEVICE);                               \
-  }
-LOCKED(semaphore, while (olx_atomic_add(lock, 1u, OLX_SCOPE_DEVICE))
-                      olx_atomic_add(lock, -1u, OLX_SCOPE_DEVICE))
-LOCKED(versioned_lock,
-       for (uint32_t free = 0, seen;
-            (seen = olx_atomic_cas(lock, free, free + 3, OLX_SCOPE_DEVICE)) !=
-            free;) free = seen & ~1u)
-
-/* The branch depends on an atomic, but the loop's end does not. */
-__gpu_kernel void claim_each(uint32_t *out, uint32_t turns) {
-  for (uint32_t turn = 0; turn < turns; ++turn)
-    if (!olx_atomic_exchange(&out[1 + turn], 1u, OLX_SCOPE_DEVICE))
-      ARRIVE();
 }
 
 /* The code that the compiler adds to an image has these names too. */
