@@ -12,6 +12,7 @@ mod limits;
 mod multi_device;
 mod ordering;
 mod program_state;
+mod stored_images;
 mod support;
 mod team;
 
@@ -22,6 +23,7 @@ pub const GROUPS: &[&[Case]] = &[
     launch_refusals::CASES,
     ordering::CASES,
     program_state::CASES,
+    stored_images::CASES,
     cooperative::CASES,
     getters::CASES,
     barriers::CASES,
