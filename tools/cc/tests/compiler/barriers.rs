@@ -136,7 +136,8 @@ fn a_stack_holds_the_arrays_of_helpers_and_no_overrun_is_silent() {
     for image in &*IMAGES {
         let got = image.run("with_huge_helper", one_group(), 64, &[]);
         expect_that!(got, ok(eq(&rotated_by(1))));
-        let got = image.run("past_the_guard", one_group(), 64, &[&60_000_u32]);
+        // More than any stack, also one that is left from a kernel that needed a larger.
+        let got = image.run("past_the_guard", one_group(), 64, &[&(4_u32 << 20)]);
         expect_that!(got, err(displays_as(contains_substring("overran"))));
     }
 }
