@@ -29,14 +29,22 @@
 extern "C" {
 #endif
 
+/* Constant for one work-item. The definitions read memory, and must not inherit
+ * a promise that they do not. */
+#ifdef __OLX_CC_RUNTIME
+#define __OLX_CC_QUERY __attribute__((nothrow))
+#else
+#define __OLX_CC_QUERY __attribute__((const, nothrow))
+#endif
+
 #define __OLX_CC_DECLARE(Type, Name, Member)                                   \
-  __attribute__((const, nothrow)) Type __olx_cc_get_##Name(void);
+  __OLX_CC_QUERY Type __olx_cc_get_##Name(void);
 __OLX_CC_GROUP_QUERIES(__OLX_CC_DECLARE)
 #undef __OLX_CC_DECLARE
 
-__attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_x(void);
-__attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_y(void);
-__attribute__((const, nothrow)) uint32_t __olx_cc_thread_id_z(void);
+__OLX_CC_QUERY uint32_t __olx_cc_thread_id_x(void);
+__OLX_CC_QUERY uint32_t __olx_cc_thread_id_y(void);
+__OLX_CC_QUERY uint32_t __olx_cc_thread_id_z(void);
 
 /* Work-items must meet at the same call, so no pass may copy or merge one. The
  * compiler numbers the calls and passes the number as `Site`. */

@@ -1,5 +1,6 @@
 /* Joins compiled kernels to the host kernel ABI. The compiler includes this in
  * a file that lists the kernels, and links the result into the image. */
+#define __OLX_CC_RUNTIME
 #include <__olx_cc_intrinsics.h>
 #include <offload/detail/host_cpu_features.h>
 #include <stdio.h>

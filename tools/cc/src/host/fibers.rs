@@ -46,8 +46,9 @@ pub fn prepare(program: &Module, kernels: &[Kernel]) {
                 Builder::before(instruction).call(poll, &[]);
             }
         }
-        // What was inferred did not count on the calls just added.
-        if !function.is_declaration() {
+        // What was inferred did not count on the calls just added, and the
+        // queries read the running work-item from memory.
+        if !function.is_declaration() || Intrinsic::of(function).is_some() {
             for stale in ["memory", "nosync", "nofree"] {
                 function.remove_attribute(Place::Function, stale);
             }

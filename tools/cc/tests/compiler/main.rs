@@ -8,6 +8,7 @@ mod command_line;
 mod generator;
 mod in_a_process;
 mod language;
+mod processors;
 mod random;
 mod support;
 mod waits;
