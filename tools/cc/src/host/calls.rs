@@ -48,17 +48,20 @@ fn has_item_code(function: Value) -> bool {
 /// Asks for the inlining of every function that leads to such code.
 pub fn inline_item_code(program: &Module) {
     let mut pending: Vec<Value> = program.functions();
+    let instructions = pending.iter().flat_map(|function| function.instructions());
+    let indirect_calls: Vec<Value> = instructions.filter(|one| one.is_indirect_call()).collect();
     pending.retain(|&function| has_item_code(function));
     let mut seen: HashSet<Value> = pending.iter().copied().collect();
     while let Some(function) = pending.pop() {
-        let callers = function
-            .calls()
-            .into_iter()
-            .map(|call| call.block().function());
-        pending.extend(callers.filter(|&caller| seen.insert(caller)));
-        if function.calls().is_empty() {
+        let mut calls = function.calls();
+        if is_address_taken(function) {
+            calls.extend(&indirect_calls);
+        }
+        if calls.is_empty() {
             continue;
         }
+        let callers = calls.into_iter().map(|call| call.block().function());
+        pending.extend(callers.filter(|&caller| seen.insert(caller)));
         // Other work-items reach the same memory while this one is at a barrier.
         for index in 0..function.parameters().len() {
             function.remove_attribute(Place::Parameter(index), "noalias");

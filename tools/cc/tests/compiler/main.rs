@@ -10,5 +10,6 @@ mod in_a_process;
 mod language;
 mod processors;
 mod random;
+mod restrict;
 mod support;
 mod waits;
