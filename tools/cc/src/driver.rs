@@ -138,6 +138,8 @@ fn read_source(
         clang.args(["-mprefer-vector-width=512", "-mno-scatter"]);
         // A large frame would step over its fiber's guard, into the next stack.
         clang.arg("-fstack-clash-protection");
+        // A call of an alias would count as one through a pointer.
+        clang.args(["-Xclang", "-mno-constructor-aliases"]);
         clang.arg(format!("-march={}", options.cpu));
     } else if options.debug {
         clang.arg("-g");

@@ -8,6 +8,7 @@ mod command_line;
 mod generator;
 mod in_a_process;
 mod language;
+mod objects;
 mod processors;
 mod random;
 mod restrict;
