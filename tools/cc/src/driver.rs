@@ -130,7 +130,7 @@ fn read_source(
         &options.level(),
         "-D__OLX_CC__",
     ]);
-    clang.args(["-fno-exceptions", "-fno-rtti", "-fno-math-errno"]);
+    clang.args(["-fno-rtti", "-fno-math-errno"]);
     if *target == Target::Host {
         // The sizes of a kernel's arguments come from its debug information.
         clang.args(["-g", "-fstandalone-debug"]);
@@ -147,6 +147,8 @@ fn read_source(
     clang
         .args(options.code_flags(target))
         .args(options.source_flags());
+    // Last, since a project's usual flags may have the opposite.
+    clang.arg("-fno-exceptions");
     tools.read_source(clang, source)
 }
 

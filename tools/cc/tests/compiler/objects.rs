@@ -16,3 +16,8 @@ fn check(options: &[&str]) -> Loaded {
 fn constructors_and_destructors_with_barriers_are_split() {
     expect_that!(check(&[]).verdict("in_scope"), starts_with("split"));
 }
+
+#[gtest]
+fn exceptions_stay_off_whatever_the_options() {
+    check(&["-fexceptions"]);
+}
