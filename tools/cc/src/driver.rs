@@ -2,14 +2,16 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use offload_image::Entry;
 
 use crate::error::{Error, Result};
+use crate::host::one_space;
 use crate::llvm::Module;
 use crate::options::Options;
 use crate::target::Target;
-use crate::toolchain::Toolchain;
+use crate::toolchain::{Toolchain, as_operand};
 use crate::{gpu, host};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -85,16 +87,38 @@ fn check_request(options: &Options, output: &Path) -> Result<()> {
 }
 
 fn compile(options: &Options, tools: &Toolchain, target: &Target) -> Result<Vec<u8>> {
+    // All sources or none, since they must agree on the types of their functions.
+    let has_one_space = *target == Target::Host
+        && options
+            .inputs
+            .iter()
+            .any(|input| match Language::of(input) {
+                Ok(language @ (Language::C | Language::Cxx)) => {
+                    let mut clang = front_end(options, tools, target, language);
+                    clang.arg(as_operand(input));
+                    one_space::is_needed(clang)
+                }
+                _ => false,
+            });
     let mut modules = options
         .inputs
         .iter()
         .map(|input| match Language::of(input)? {
             Language::Bitcode => read_bitcode(input, target),
-            language => read_source(options, tools, target, input, language),
+            language => {
+                let mut clang = front_end(options, tools, target, language);
+                if has_one_space {
+                    clang.args(one_space::FLAGS);
+                }
+                tools.read_source(clang, input)
+            }
         });
     let program = modules.next().expect("the command line has an input")?;
     for module in modules {
         program.link(module?).map_err(Error::Compile)?;
+    }
+    if has_one_space {
+        one_space::restore_shared(&program)?;
     }
     if *target == Target::Host {
         host::pack_arguments(&program)?;
@@ -111,13 +135,8 @@ fn compile(options: &Options, tools: &Toolchain, target: &Target) -> Result<Vec<
     }
 }
 
-fn read_source(
-    options: &Options,
-    tools: &Toolchain,
-    target: &Target,
-    source: &Path,
-    language: Language,
-) -> Result<Module> {
+/// The clang command for a source, less its name.
+fn front_end(options: &Options, tools: &Toolchain, target: &Target, language: Language) -> Command {
     let is_cxx = language == Language::Cxx;
     let chosen = options
         .standard
@@ -149,7 +168,7 @@ fn read_source(
         .args(options.source_flags());
     // Last, since a project's usual flags may have the opposite.
     clang.arg("-fno-exceptions");
-    tools.read_source(clang, source)
+    clang
 }
 
 fn read_bitcode(path: &Path, target: &Target) -> Result<Module> {

@@ -131,7 +131,7 @@ impl Toolchain {
 }
 
 /// clang would take a leading `-` for an option and `@` for a file of them.
-fn as_operand(path: &Path) -> PathBuf {
+pub fn as_operand(path: &Path) -> PathBuf {
     match path.as_os_str().as_encoded_bytes().first() {
         Some(b'-' | b'@') => Path::new(".").join(path),
         _ => path.to_owned(),

@@ -65,7 +65,8 @@ pub fn place(program: &Module, kernels: &[Value]) -> Result<Vec<u64>> {
     Ok(sizes)
 }
 
-fn refusal(variable: Value, fault: &str) -> Error {
+/// The error for a variable that has that fault.
+pub fn refusal(variable: Value, fault: &str) -> Error {
     Error::Compile(format!(
         "the __gpu_local variable {} {fault}",
         variable.name()

@@ -138,6 +138,23 @@ impl Module {
         Value(ffi!(LLVMAddFunction(self.0, name.as_ptr(), signature.0)))
     }
 
+    /// Replaces `variable` with one in an address space, which its users cast.
+    pub fn move_to_space(&self, variable: Value, space: u32) {
+        let (held, name) = (variable.held_type().0, variable.name());
+        let moved = ffi!(LLVMAddGlobalInAddressSpace(
+            self.0,
+            held,
+            c"".as_ptr(),
+            space
+        ));
+        ffi!(LLVMSetLinkage(moved, LLVMGetLinkage(variable.0)));
+        ffi!(LLVMSetInitializer(moved, LLVMGetInitializer(variable.0)));
+        variable.replace_with(Value(ffi!(LLVMConstAddrSpaceCast(moved, variable.ty().0))));
+        let moved = Value(moved).aligned(variable.alignment());
+        variable.erase();
+        moved.set_name(&name);
+    }
+
     /// Declares an intrinsic that is overloaded on one type.
     pub fn intrinsic(&self, name: &str, mut overload: Type) -> Value {
         let id = ffi!(LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()));

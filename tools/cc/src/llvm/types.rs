@@ -48,6 +48,11 @@ impl Type {
             .then(|| ffi!(LLVMGetPointerAddressSpace(self.0)))
     }
 
+    /// Whether this is a structure.
+    pub fn is_structure(self) -> bool {
+        ffi!(LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMStructTypeKind
+    }
+
     /// A constant of this integer type.
     pub fn constant(self, value: u64) -> Value {
         Value(ffi!(LLVMConstInt(self.0, value, 0)))

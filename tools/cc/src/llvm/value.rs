@@ -4,7 +4,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMValueRef;
 use llvm_sys::{LLVMValueKind as Kind, LLVMVisibility};
 
-use super::{Linkage, Opcode, Type, copy_text, linked_list};
+use super::{Linkage, Opcode, Type, copy_bytes, copy_text, linked_list};
 
 /// An instruction, parameter, constant, global or block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,7 +50,22 @@ impl Value {
 
     /// Whether this is a constant whose bits are all zero or undefined.
     pub fn is_blank(self) -> bool {
-        ffi!(LLVMIsNull(self.0)) != 0 || ffi!(LLVMIsUndef(self.0)) != 0
+        ffi!(LLVMIsNull(self.0)) != 0 || self.is_undefined()
+    }
+
+    /// Whether this is a constant whose bits are all undefined.
+    pub fn is_undefined(self) -> bool {
+        ffi!(LLVMIsUndef(self.0)) != 0
+    }
+
+    /// The contents of a constant array of bytes.
+    pub fn as_bytes(self) -> Option<Vec<u8>> {
+        let is_data = self.kind() == Kind::LLVMConstantDataArrayValueKind;
+        (is_data && ffi!(LLVMIsConstantString(self.0)) != 0).then(|| {
+            let mut length = 0;
+            let start = ffi!(LLVMGetAsString(self.0, &mut length));
+            copy_bytes(start, length)
+        })
     }
 
     /// The value of a constant integer of at most 64 bits.
@@ -147,6 +162,11 @@ impl Value {
     /// Whether a global has protected visibility.
     pub fn is_protected(self) -> bool {
         ffi!(LLVMGetVisibility(self.0)) == LLVMVisibility::LLVMProtectedVisibility
+    }
+
+    /// Whether a global is defined elsewhere, or may be missing.
+    pub fn is_weak_declaration(self) -> bool {
+        ffi!(LLVMGetLinkage(self.0)) == Linkage::LLVMExternalWeakLinkage
     }
 
     /// Sets a global's linkage.

@@ -3,6 +3,7 @@
 //! Images for GPUs are only inspected here; the conformance suite runs them.
 
 mod access_order;
+mod address_spaces;
 mod barriers;
 mod command_line;
 mod generator;
