@@ -8,8 +8,10 @@ use crate::llvm::{Attribute, Builder, Module, Place, Type, Value};
 const SIZES_ATTRIBUTE: &str = "olx-kernel-argument-sizes";
 /// `OLX_HOST_ARGS_ALIGNMENT`.
 const BUFFER_ALIGNMENT: u64 = 16;
-/// Enough for the widest vector.
+/// The least for a copy: enough for the widest vector.
 const COPY_ALIGNMENT: u64 = 64;
+/// The most, which is what scratch memory has.
+const MAX_COPY_ALIGNMENT: u64 = 1024;
 
 /// Where a kernel's arguments lie in the buffer.
 pub struct Layout {
@@ -19,9 +21,9 @@ pub struct Layout {
     pub size: u64,
 }
 
-/// The most that a type of `size` bytes can need, within what the buffer has.
-fn alignment_for(size: u64) -> u64 {
-    1 << (size | BUFFER_ALIGNMENT).trailing_zeros()
+/// The most that a type of `size` bytes can need, up to `limit`.
+fn alignment_for(size: u64, limit: u64) -> u64 {
+    1 << (size | limit).trailing_zeros()
 }
 
 impl Layout {
@@ -35,7 +37,7 @@ impl Layout {
     fn new(sizes: impl Iterator<Item = u64>) -> Self {
         let mut end: u64 = 0;
         let place = |size| {
-            let offset = end.next_multiple_of(alignment_for(size));
+            let offset = end.next_multiple_of(alignment_for(size, BUFFER_ALIGNMENT));
             end = offset + size;
             (offset, size)
         };
@@ -90,13 +92,14 @@ fn pack(program: &Module, kernel: Value) -> std::result::Result<(), &'static str
         let is_passed_in_memory = parameter.ty().address_space().is_some() && !declared.is_address;
         parameter.replace_with(if is_passed_in_memory {
             // The work-item may change its copy.
-            let copy = builder.alloca(Type::bytes(size)).aligned(COPY_ALIGNMENT);
+            let alignment = COPY_ALIGNMENT.max(alignment_for(size, MAX_COPY_ALIGNMENT));
+            let copy = builder.alloca(Type::bytes(size)).aligned(alignment);
             builder.copy(copy, address, size);
             copy
         } else {
             builder
                 .load(parameter.ty(), address)
-                .aligned(alignment_for(size))
+                .aligned(alignment_for(size, BUFFER_ALIGNMENT))
         });
     }
     packed.supersede(kernel);

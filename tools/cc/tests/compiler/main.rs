@@ -14,4 +14,5 @@ mod processors;
 mod random;
 mod restrict;
 mod support;
+mod types;
 mod waits;
