@@ -1,7 +1,8 @@
 //! Finds and runs clang and lld, in a work folder that holds our headers.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -90,14 +91,19 @@ impl Toolchain {
     /// Fails unless clang has its AddressSanitizer library.
     pub fn require_sanitizer(&self) -> Result<()> {
         let (tool, package) = ("libclang_rt.asan_static-x86_64.a", "libclang-rt-22-dev");
+        let found = self.library(tool)?;
+        found.map(drop).ok_or(Error::MissingTool { tool, package })
+    }
+
+    /// One of clang's own libraries, if it is installed.
+    pub fn library(&self, name: &str) -> Result<Option<PathBuf>> {
         let answer = Command::new(&self.clang)
-            .arg(format!("-print-file-name={tool}"))
+            .arg(format!("-print-file-name={name}"))
             .output();
+        let printed = answer.map_err(Error::in_file(&self.clang))?.stdout;
         // For a file that it lacks, clang prints the bare name.
-        match answer.map_err(Error::in_file(&self.clang))?.stdout.first() {
-            Some(b'/') => Ok(()),
-            _ => Err(Error::MissingTool { tool, package }),
-        }
+        let path = Path::new(OsStr::from_bytes(printed.trim_ascii_end()));
+        Ok(path.is_absolute().then(|| path.to_owned()))
     }
 
     /// Writes a file into the work folder.

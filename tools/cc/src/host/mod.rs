@@ -67,6 +67,8 @@ pub fn compile(program: &Module, options: &Options, tools: &Toolchain) -> Result
         "-fno-lto",
     ]);
     clang.args(["-Wl,--as-needed", "-lm", "-lstdc++"]);
+    // GCC's library lacks the conversions to `__bf16` before version 13.
+    clang.args(tools.library("libclang_rt.builtins-x86_64.a")?);
     if options.sanitizes_addresses() {
         // The sanitizer does not know the stacks that kernels run on.
         clang.args(["-mllvm", "-asan-stack=0"]);

@@ -11,3 +11,9 @@ __gpu_kernel void over_aligned(uint32_t *out, aligned_t value) {
   __gpu_sync_threads();
   out[__gpu_thread_id_x()] = own->words[0] + (uintptr_t)own % 256;
 }
+
+/* The type has 8 bits of precision. */
+__gpu_kernel void to_bfloat(uint32_t *out, float single, double wide) {
+  out[0] = (__bf16)single;
+  out[1] = (__bf16)wide;
+}
