@@ -71,7 +71,11 @@ impl Context {
             (*context).home = std::ptr::null_mut();
             match (*context).stop {
                 None => Ok(()),
-                Some(_) => (*context).stop.take().map_or(Ok(()), Err),
+                Some(_) => {
+                    // The kernel had no chance to put back what it changed.
+                    arch::reset_float_state();
+                    (*context).stop.take().map_or(Ok(()), Err)
+                }
             }
         }
     }

@@ -4,6 +4,7 @@
 
 mod cooperative;
 mod faults;
+mod floats;
 mod header;
 mod images;
 mod memory;

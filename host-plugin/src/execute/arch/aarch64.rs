@@ -143,6 +143,11 @@ pub(crate) unsafe fn replace_float_control(control: u64) -> u64 {
     old
 }
 
+pub(crate) fn reset_float_state() {
+    // SAFETY: it is the default.
+    unsafe { replace_float_control(DEFAULT_FLOAT_CONTROL) };
+}
+
 pub(crate) fn valgrind_request(request: [usize; 6]) -> usize {
     let mut answer = 0;
     // SAFETY: the rotations add up to two full turns, so natively nothing changes.

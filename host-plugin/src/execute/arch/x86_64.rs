@@ -3,8 +3,9 @@
 use super::{Context, StackBody, Suspended};
 use std::arch::{asm, naked_asm};
 
-/// The control register of SSE as a process starts: round to nearest, subnormals, no traps.
-pub(crate) const DEFAULT_FLOAT_CONTROL: u64 = 0x1f80;
+/// The control registers of the x87 (high half) and SSE as a process starts: round to nearest,
+/// subnormals, no traps.
+pub(crate) const DEFAULT_FLOAT_CONTROL: u64 = 0x037f << 32 | 0x1f80;
 
 macro_rules! save {
     () => {
@@ -142,7 +143,7 @@ pub(crate) fn resume_after_signal(machine: &mut libc::mcontext_t, stack: Suspend
     machine.gregs[libc::REG_RDI as usize] = stack as i64;
 }
 
-/// Sets the thread's floating-point control register, and returns what it held.
+/// Sets the thread's floating-point control registers, and returns what they held.
 ///
 /// # Safety
 /// `control` is the default or a value that this function returned.
@@ -152,7 +153,26 @@ pub(crate) unsafe fn replace_float_control(control: u64) -> u64 {
     unsafe {
         asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &mut old, in(reg) &new, options(nostack))
     };
-    old.into()
+    let (new_x87, mut old_x87) = ((control >> 32) as u16, 0_u16);
+    // SAFETY: as above.
+    unsafe {
+        asm!("fnstcw [{}]", in(reg) &mut old_x87, options(nostack));
+        if new_x87 != old_x87 {
+            // An exception that was masked when it arose would trap once it is not.
+            asm!("fnclex", "fldcw [{}]", in(reg) &new_x87, options(nostack));
+        }
+    }
+    u64::from(old_x87) << 32 | u64::from(old)
+}
+
+/// Goes back to the default mode, and drops what a kernel that was cut short left in the x87.
+pub(crate) fn reset_float_state() {
+    // SAFETY: the default mode is the one that compiled code assumes, and the x87's registers are
+    // declared as clobbered.
+    unsafe {
+        asm!("fninit", clobber_abi("C"), options(nostack));
+        replace_float_control(DEFAULT_FLOAT_CONTROL);
+    }
 }
 
 /// Makes a client request of valgrind; without it, does nothing and returns 0.
