@@ -87,19 +87,7 @@ fn check_request(options: &Options, output: &Path) -> Result<()> {
 }
 
 fn compile(options: &Options, tools: &Toolchain, target: &Target) -> Result<Vec<u8>> {
-    // All sources or none, since they must agree on the types of their functions.
-    let has_one_space = *target == Target::Host
-        && options
-            .inputs
-            .iter()
-            .any(|input| match Language::of(input) {
-                Ok(language @ (Language::C | Language::Cxx)) => {
-                    let mut clang = front_end(options, tools, target, language);
-                    clang.arg(as_operand(input));
-                    one_space::is_needed(clang)
-                }
-                _ => false,
-            });
+    let has_one_space = *target == Target::Host && needs_one_space(options, tools)?;
     let mut modules = options
         .inputs
         .iter()
@@ -133,6 +121,26 @@ fn compile(options: &Options, tools: &Toolchain, target: &Target) -> Result<Vec<
         Target::Host => host::compile(&program, options, tools),
         _ => gpu::compile(&program, options, tools, target),
     }
+}
+
+/// Whether the host's sources are read without address spaces: all or none, since
+/// they must agree on the types of their functions.
+fn needs_one_space(options: &Options, tools: &Toolchain) -> Result<bool> {
+    let readers = || {
+        options.inputs.iter().filter_map(|input| {
+            let language = Language::of(input)
+                .ok()
+                .filter(|&one| one != Language::Bitcode)?;
+            let mut clang = front_end(options, tools, &Target::Host, language);
+            clang.arg(as_operand(input));
+            Some(clang)
+        })
+    };
+    let is_needed = readers().any(one_space::is_needed);
+    if is_needed {
+        readers().try_for_each(one_space::refuse_type_names)?;
+    }
+    Ok(is_needed)
 }
 
 /// The clang command for a source, less its name.

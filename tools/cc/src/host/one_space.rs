@@ -7,12 +7,23 @@ use std::process::Command;
 
 use super::intrinsics::SHARED_SPACE;
 use super::shared_memory::refusal;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::llvm::{Module, Value};
 
 /// The options to read them with. clang warns wherever a mark has no effect.
 pub const FLAGS: [&str; 2] = ["-D__OLX_CC_ONE_SPACE", "-Wno-ignored-attributes"];
 const MARK: &[u8] = b"olx_local\0";
+/// The nodes of clang's syntax tree that name a type.
+const ALIASES: [&str; 2] = ["TypedefDecl", "TypeAliasDecl"];
+/// Those whose type is in the address space of their first child's.
+const WRAPPERS: [&str; 6] = [
+    "ConstantArrayType",
+    "DependentSizedArrayType",
+    "IncompleteArrayType",
+    "MacroQualifiedType",
+    "ParenType",
+    "QualType",
+];
 
 /// Whether `clang`, a command that reads a source, fails for lack of those conversions.
 pub fn is_needed(mut clang: Command) -> bool {
@@ -24,6 +35,33 @@ pub fn is_needed(mut clang: Command) -> bool {
         let is_misplaced = errors.contains("qualified with an address space");
         !is_misplaced && (errors.contains("address space") || errors.contains("address_space"))
     })
+}
+
+/// Fails if the source that `clang` reads gives a name to a `__gpu_local` type. The mark
+/// would stay on the name, and its variables would silently be plain globals.
+pub fn refuse_type_names(mut clang: Command) -> Result<()> {
+    clang.args(["-fsyntax-only", "-ferror-limit=0", "-fno-color-diagnostics"]);
+    let output = clang.args(["-Xclang", "-ast-dump"]).output();
+    let tree = output.map_err(Error::in_file(clang.get_program().as_ref()))?;
+    let tree = String::from_utf8_lossy(&tree.stdout);
+    let mut nodes = tree.lines().filter_map(|line| {
+        let node = line.trim_start_matches(['|', '`', '-', ' ']);
+        node.split_once(' ')
+    });
+    while let Some((_, alias)) = nodes.find(|(kind, _)| ALIASES.contains(kind)) {
+        let named = nodes.find(|(kind, _)| !WRAPPERS.contains(kind));
+        if let Some(("AttributedType", written)) = named
+            && written.contains(&format!("address_space({SHARED_SPACE})"))
+        {
+            let name = alias.split(" '").next().and_then(|s| s.rsplit(' ').next());
+            return Err(Error::Compile(format!(
+                "the type {} has __gpu_local in it, which the host cannot follow in a source that \
+                 converts pointers between address spaces; put that word on the variables instead",
+                name.unwrap_or_default()
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Puts the marked variables into shared memory's address space, and removes the marks.

@@ -35,12 +35,25 @@ fn pointers_into_any_memory_convert_to_plain_ones() {
 #[gtest]
 fn a_variable_that_would_not_be_shared_is_refused() {
     let common = "#include <gpuintrin.h>
-        void put(int *cells) { *cells = 1; }
-        typedef __gpu_local int tile_t[4];";
+        #define LOCAL __gpu_local
+        void put(int *cells) { *cells = 1; }";
     for (declaration, message) in [
         ("__gpu_local int tile[4]", "automatic variable"),
         (
-            "[[clang::loader_uninitialized]] static tile_t tile",
+            "typedef __gpu_local int tile_t[4]; static tile_t tile",
+            "the type tile_t has",
+        ),
+        (
+            "typedef LOCAL int cell_t; static cell_t tile[4]",
+            "the type cell_t has",
+        ),
+        (
+            "using row = LOCAL int[4]; static row tile",
+            "the type row has",
+        ),
+        (
+            "extern LOCAL int other[4];
+             [[clang::loader_uninitialized]] static __typeof__(other) tile",
             "not through a type's name",
         ),
     ] {
