@@ -8,6 +8,7 @@ use crate::queue::Queue;
 use crate::session::Session;
 use offload_plugin_sdk::{KernelInfo, Launch, Result};
 use std::collections::VecDeque;
+use std::slice;
 use std::sync::{Arc, Mutex};
 
 /// For how many streams a kernel keeps its cooperative graph.
@@ -71,17 +72,17 @@ impl Kernel {
     #[inline]
     pub(crate) fn submit(queue: &Queue, launch: &Launch<Self>) -> Result<()> {
         let kernel = launch.kernel();
+        let (history, names) = (&queue.history, slice::from_ref(&kernel.name));
         queue.explain(if launch.is_cooperative() {
             let (session, stream) = (&queue.session, &queue.stream);
-            let submit = || kernel.submit_cooperative(queue, launch);
+            let submit = || history.launch(names, || kernel.submit_cooperative(queue, launch));
             let order = &session.state_order;
             order.submit(&session.context, stream, state_use(launch), submit)
         } else {
             // SAFETY: the core has checked the launch against the kernel.
-            unsafe { queue.stream.launch(&driver_launch(launch)) }
-        })?;
-        queue.history.note(&kernel.name);
-        Ok(())
+            let submit = || unsafe { queue.stream.launch(&driver_launch(launch)) };
+            history.launch(names, submit)
+        })
     }
 
     fn submit_cooperative(&self, queue: &Queue, launch: &Launch<Self>) -> DriverResult {

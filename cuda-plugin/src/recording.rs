@@ -18,7 +18,7 @@ use std::sync::{Arc, Mutex};
 pub struct Recording {
     graph: Mutex<Executable>,
     state_use: StateUse,
-    kernels: BTreeSet<Arc<str>>,
+    kernels: Vec<Arc<str>>,
 }
 
 struct Recorder<'session> {
@@ -97,16 +97,15 @@ impl Recording {
         Ok(Self {
             graph: Mutex::new(session.faults.explain(recorder.graph.instantiate())?),
             state_use: recorder.state_use,
-            kernels: recorder.kernels,
+            kernels: recorder.kernels.into_iter().collect(),
         })
     }
 
     pub(crate) fn submit(&self, queue: &Queue) -> Result<()> {
         let (session, stream) = (&queue.session, &queue.stream);
         let launch = || lock(&self.graph).launch(stream);
+        let submit = || queue.history.launch(&self.kernels, launch);
         let order = &session.state_order;
-        queue.explain(order.submit(&session.context, stream, self.state_use, launch))?;
-        self.kernels.iter().for_each(|it| queue.history.note(it));
-        Ok(())
+        queue.explain(order.submit(&session.context, stream, self.state_use, submit))
     }
 }

@@ -8,6 +8,7 @@ use crate::driver::{Address, Arguments, Block, Function, KernelLaunch, Module, S
 use crate::queue::Queue;
 use offload_plugin_sdk::{Error, ErrorCode, Result};
 use std::ffi::CString;
+use std::slice;
 use std::sync::Arc;
 
 /// The constructors or the destructors of a program.
@@ -88,8 +89,8 @@ impl Structors {
             arguments: Arguments::Pointers(&[]),
         };
         // SAFETY: the kernel has no arguments, or the driver refuses; its array is in place.
-        queue.explain(unsafe { queue.stream.launch(&launch) })?;
-        queue.history.note(&self.name);
+        let submit = || unsafe { queue.stream.launch(&launch) };
+        queue.explain(queue.history.launch(slice::from_ref(&self.name), submit))?;
         queue.synchronize()
     }
 }
