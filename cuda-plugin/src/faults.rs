@@ -16,8 +16,8 @@ const REMEMBERED: usize = 8;
 
 /// The launches of one queue, which are numbered from 1.
 ///
-/// Only the submitting thread notes launches. The counters are relaxed because they order
-/// nothing: a stale value can at worst lengthen or shorten a message.
+/// Only the submitting thread notes launches. All counters but `submitting` are relaxed because
+/// they order nothing: a stale value can at worst lengthen or shorten a message.
 #[derive(Default)]
 pub(crate) struct History {
     launched: AtomicU64,
