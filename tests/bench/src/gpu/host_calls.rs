@@ -24,8 +24,10 @@ impl Client {
         thread_local!(static LOADED: std::cell::Cell<Option<&'static Client>> = const { std::cell::Cell::new(None) });
         if LOADED.get().is_none() {
             let device = Device::first_of(Backend::Cuda)?.context("no CUDA device")?;
+            // LLVM 22 looks for the client only in ELF images.
+            let image = super::cubin::assemble(IMAGE)?;
             LOADED.set(Some(Box::leak(Box::new(Self {
-                program: device.load_program(IMAGE.as_bytes())?,
+                program: device.load_program(&image)?,
                 queue: device.create_queue()?,
                 device,
             }))));

@@ -7,6 +7,7 @@
 mod allocation;
 mod barrier;
 mod contestant;
+mod cubin;
 mod driver;
 mod host_calls;
 mod launch;

@@ -84,16 +84,14 @@ pub(super) fn run(bench: &mut Bench) -> Result<()> {
     host_calls(bench, workers)
 }
 
-/// With no peer: LLVM 22 looks for the client only in ELF images, and these kernels are PTX.
 fn host_calls(bench: &mut Bench, workers: &Workers) -> Result<()> {
-    let alone = |title: &str, work, repeats| {
-        Comparison::new(title, Unit::Seconds, workers.ours.sampler(work, repeats))
-    };
     let (title, repeats) = ("call from a kernel to the host", bench.size(5000, 10));
-    bench.compare(alone(title, Work::HostCall, repeats))?;
+    bench.compare(workers.with_llvm(title, Work::HostCall, repeats, AtMost(1.0)))?;
     let lines = bench.size(100_000, 1000) as u32;
     let (title, work) = (format!("{lines} printed lines"), Work::Print { lines });
-    bench.compare(alone(&title, work, 1)).map(drop)
+    bench
+        .compare(workers.with_llvm(&title, work, 1, AtMost(1.0)))
+        .map(drop)
 }
 
 fn launches(bench: &mut Bench, workers: &Workers) -> Result<()> {
