@@ -4,7 +4,7 @@
 #
 # Usage: check.sh [LAUNCHER]
 # LAUNCHER is a program that runs its arguments on an emulator. Sizes are then
-# small, and the cases in which a kernel traps are skipped.
+# small.
 set -eu
 if [ $# -gt 1 ]; then
   echo "usage: $0 [LAUNCHER]" >&2
@@ -14,7 +14,7 @@ elif [ $# -eq 1 ]; then
   OFFLOAD_TEST_LAUNCHER=$(realpath -e -- "$1")
   export OFFLOAD_TEST_LAUNCHER
   # shellcheck disable=SC2016
-  set -- --small --no-traps --time-limit 900 \
+  set -- --small --time-limit 900 \
     --launcher 'sh -c '\''exec "$OFFLOAD_TEST_LAUNCHER" "$@"'\'' sh'
 fi
 cd "$(dirname "$0")/.."

@@ -24,9 +24,18 @@ const GROUP: u32 = 64;
 /// Odd, so that the values end up mirrored.
 const ROUNDS: u32 = 3;
 
-/// Compiles and loads a file of this folder.
+/// The path of a file of this folder.
+pub fn source(file: &str) -> String {
+    format!("{}/tests/devices/{file}", env!("CARGO_MANIFEST_DIR"))
+}
+
 pub fn load(gpu: Device, file: &str, flags: &[&str]) -> Program {
-    let clang = |source: &str| {
+    gpu.load(&compile(gpu, file, flags))
+}
+
+/// Compiles a file of this folder.
+pub fn compile(gpu: Device, file: &str, flags: &[&str]) -> Vec<u8> {
+    let clang = |path: &str| {
         let mut clang = Command::new("clang-22");
         clang.args([
             "-x",
@@ -34,7 +43,7 @@ pub fn load(gpu: Device, file: &str, flags: &[&str]) -> Program {
             "--cuda-device-only",
             "--no-gpu-bundle-output",
             "-O2",
-            source,
+            path,
         ]);
         clang.arg(format!("--offload-arch={}", gpu.target().unwrap()));
         // The headers of HIP 5 need this macro, which clang no longer defines.
@@ -54,8 +63,7 @@ pub fn load(gpu: Device, file: &str, flags: &[&str]) -> Program {
                 .unwrap_or_default()
         ));
     }
-    let source = format!("{}/tests/devices/{file}", env!("CARGO_MANIFEST_DIR"));
-    gpu.load(&images::output_of(clang(&source).args(flags)))
+    images::output_of(clang(&source(file)).args(flags))
 }
 
 fn assert_mirrored(cells: &Buffer<u32>) {

@@ -5,10 +5,11 @@
 
 mod faults;
 mod gpu;
+mod heap;
 mod hip;
 mod managed;
 mod packets;
-mod services;
+mod printing;
 mod sharing;
 mod start;
 mod sweep;
@@ -119,10 +120,11 @@ fn main() -> anyhow::Result<ExitCode> {
     offload_conformance::use_cases(&[
         faults::CASES,
         gpu::CASES,
+        heap::CASES,
         hip::CASES,
         managed::CASES,
         packets::CASES,
-        services::CASES,
+        printing::CASES,
         sharing::CASES,
         start::CASES,
         sweep::CASES,

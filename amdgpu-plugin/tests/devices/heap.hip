@@ -1,21 +1,6 @@
 // Ordinary HIP, which knows nothing of this runtime.
 #include <hip/hip_runtime.h>
 
-#include <cassert>
-
-extern "C" __global__ void print(int *Results) {
-  int Item = blockIdx.x * blockDim.x + threadIdx.x;
-  if (Item % 3)
-    Results[Item] = printf("item %d has %.2f and %*s|\n", Item, Item / 4.0, 6,
-                           Item % 2 ? "odd" : "even");
-  else
-    Results[Item] = printf(
-        "item %d, whose line is longer than one packet holds, has %llx\n", Item,
-        1ull << 40);
-}
-
-extern "C" __global__ void require_zero(int Value) { assert(Value == 0); }
-
 extern "C" __global__ void allocate(unsigned **Blocks, size_t Size) {
   unsigned *Block = Blocks[threadIdx.x] = (unsigned *)malloc(Size);
   if (Block)
@@ -30,4 +15,22 @@ extern "C" __global__ void release(unsigned **Blocks, size_t Size,
       Block[Size / sizeof *Block - 1] == threadIdx.x)
     atomicAdd(Intact, 1);
   free(Block);
+}
+
+// Each work-item allocates until it gets null, and chains its blocks.
+extern "C" __global__ void exhaust(void **Chains, size_t Size) {
+  void *&Chain = Chains[blockIdx.x * blockDim.x + threadIdx.x];
+  while (void **Block = (void **)malloc(Size)) {
+    *Block = Chain;
+    Chain = Block;
+  }
+}
+
+extern "C" __global__ void release_chains(void **Chains, unsigned *Count) {
+  void *&Chain = Chains[blockIdx.x * blockDim.x + threadIdx.x];
+  while (void **Block = (void **)Chain) {
+    Chain = *Block;
+    free(Block);
+    atomicAdd(Count, 1);
+  }
 }
