@@ -88,7 +88,10 @@ OLX_RPC_STEP olx_rpc_port_t olxRpcOpen(uint32_t Opcode) {
   /* A loader that does not know the protocol has left it empty. */
   if (!Client->NumPorts)
     __builtin_trap();
-  uint64_t Mask = __gpu_lane_mask();
+  /* The lane's own bit is set already, but makes the mask depend on the lane.
+   * NVIDIA's assembler would else take it for the same in all lanes that run
+   * together, and when two calls of one wave meet, let one skip a barrier. */
+  uint64_t Mask = __gpu_lane_mask() | 1ull << __gpu_lane_id();
   bool IsFirst = __gpu_lane_id() == (uint32_t)__builtin_ctzll(Mask);
   uint32_t Index = 0, Flag = 0;
   if (IsFirst) {

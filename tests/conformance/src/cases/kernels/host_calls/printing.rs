@@ -10,6 +10,7 @@ const TWO_DEVICES: &[Need] = &[Need::Execution, Need::Pinned, Need::Devices(2)];
 
 pub const CASES: &[Case] = &[
     Case::per_device("printing.lines_stay_whole", NEEDS, lines_stay_whole),
+    Case::per_device("printing.two_calls_in_a_wave", NEEDS, two_calls_in_a_wave),
     Case::per_device("printing.formats_are_data", NEEDS, formats_are_data),
     Case::per_device("printing.from_constructors", NEEDS, from_constructors),
     Case::per_device("printing.from_a_list", NEEDS, from_a_list),
@@ -50,6 +51,19 @@ fn lines_stay_whole(device: Device) {
     let (program, size) = (device.program("printing"), usual_group(device) - 3);
     let launch = program.kernel("print_lines").launch(groups, size, args![]);
     assert_lines(&printed(|| launch.blocking().ok()), groups * size, 1);
+}
+
+/// With ports to spare, both sides of a branch are in their calls at once, and run the same code.
+/// On NVIDIA's GPUs they meet badly about once in 500 such waves.
+fn two_calls_in_a_wave(device: Device) {
+    let launches = if device.has(Need::FullSize) { 500 } else { 2 };
+    let (program, queue) = (device.program("printing"), device.queue());
+    let launch = program.kernel("print_lines").launch(16, 9, args![]);
+    let text = printed(|| {
+        (0..launches).for_each(|_| launch.on(&queue).ok());
+        queue.sync();
+    });
+    assert_lines(&text, 144, launches);
 }
 
 fn formats_are_data(device: Device) {
