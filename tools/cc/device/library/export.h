@@ -46,13 +46,24 @@ BUILTIN_1(fabs)
 BUILTIN_1(floor)
 BUILTIN_1(nearbyint)
 BUILTIN_1(rint)
-BUILTIN_1(round)
 BUILTIN_1(roundeven)
 BUILTIN_1(sqrt)
 BUILTIN_1(trunc)
 BUILTIN_2(copysign)
 BUILTIN_2(fmax)
 BUILTIN_2(fmin)
+
+#if defined(NO_LIBC) && defined(__NVPTX__)
+// An addition that rounds towards zero cannot carry 0.49999997 up to 1.
+INLINE float round(float X) {
+  return trunc(__nvvm_add_rz_f(X, copysign(0.5f, X)));
+}
+INLINE double round(double X) {
+  return trunc(__nvvm_add_rz_d(X, copysign(0.5, X)));
+}
+#else
+BUILTIN_1(round)
+#endif
 
 template <class T> INLINE T fma(T X, T Y, T Z) {
   return __builtin_elementwise_fma(X, Y, Z);

@@ -7,7 +7,7 @@
 #include "export.h"
 
 #ifdef NO_LIBC
-#include "math_libclc.h"
+#include "math_elementary.h"
 #include "runtime.h"
 #include "strings.h"
 #else

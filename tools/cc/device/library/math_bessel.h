@@ -1,7 +1,7 @@
 // POSIX's Bessel functions for GPUs, which libclc lacks. They are computed in
 // double, and near a zero their error is absolute rather than relative.
 #pragma once
-#include "math_libclc.h"
+#include "math_elementary.h"
 
 namespace math {
 

@@ -40,8 +40,12 @@ template <class T> INLINE T sin_of_turns(T X, int Quarters) {
       fma(Rest, T(Pi),
           Rest * (IsFloat<T> ? T(-8.742278e-8) : T(1.2246467991473532e-16)));
   int Quadrant = int(Halves) + Quarters;
+#if defined(NO_LIBC) && defined(__NVPTX__)
+  return series::Angle<T>(Angle, Quadrant).sine();
+#else
   T Value = Quadrant & 1 ? cos(Angle) : sin(Angle);
   return Quadrant & 2 ? -Value : Value;
+#endif
 }
 
 template <class T> INLINE T sinpi(T X) {
@@ -98,6 +102,16 @@ template <class T> T erfinv(T X) {
 template <class T> T erfcinv(T Y) {
   return Y <= T(0.5) ? erfcinv_near_zero(Y) : erfinv(1 - Y);
 }
+
+#if defined(NO_LIBC) && defined(__NVPTX__)
+INLINE float erfinv(float X) {
+  return series::erfinv_ratio(-log(fma(-X, X, 1.f))) * X;
+}
+INLINE float erfcinv(float Y) {
+  return Y > 0x1p-23f ? series::erfinv_ratio(-log(Y * (2 - Y))) * (1 - Y)
+                      : rarely<erfcinv_near_zero<float>>(Y);
+}
+#endif
 
 template <class T> T normcdf(T X) {
   const T High = T(0.70710678118654752);

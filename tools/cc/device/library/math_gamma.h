@@ -1,8 +1,8 @@
 // The gamma function for GPUs. libclc's is exp(lgamma(x)), which loses up to a
 // thousand units in the last place, and has no sign.
 #pragma once
+#include "math_elementary.h"
 #include "math_extra.h"
-#include "math_libclc.h"
 
 LIBCLC_1(lgamma)
 

@@ -1,8 +1,8 @@
 // <math.h> for GPUs: the C names, and what is only a line on top of the rest.
 #pragma once
 #include "math_bessel.h"
+#include "math_elementary.h"
 #include "math_gamma.h"
-#include "math_libclc.h"
 
 namespace math {
 

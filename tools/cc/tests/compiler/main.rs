@@ -15,6 +15,7 @@ mod objects;
 mod processors;
 mod random;
 mod restrict;
+mod series;
 mod support;
 mod types;
 mod vectors;
