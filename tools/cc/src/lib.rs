@@ -13,6 +13,7 @@ pub mod driver;
 pub mod error;
 pub mod frontend;
 mod gpu;
+mod gpu_arithmetic;
 mod host;
 mod kernel;
 mod library;

@@ -4,8 +4,10 @@
 //! GPU lacks, and handed back to clang for code generation. The check comes that late so
 //! that code which is never run does not count.
 
+mod copies;
 mod ptx;
 mod restrict;
+mod simplify;
 mod unsupported;
 mod variables;
 
@@ -14,11 +16,14 @@ use std::process::Command;
 pub use ptx::ptx_versions;
 
 use crate::error::{Error, Result};
+use crate::frontend::Language;
+use crate::gpu_arithmetic;
 use crate::library::{self, Device};
 use crate::llvm::{Module, Opcode, Value};
 use crate::options::Options;
 use crate::target::{NEWEST_PTX, Target};
 use crate::toolchain::{Attempt, Toolchain};
+use simplify::simplify;
 
 /// The image of `program` for a GPU.
 pub fn compile(
@@ -38,14 +43,12 @@ pub fn compile(
             .for_each(Value::make_amd_kernel);
     }
     restrict::weaken_across_barriers(program)?;
-    library::link(program, tools, Device::Gpu(target))?;
-
     let generator = Generator {
         options,
         tools,
         target,
     };
-    let program = generator.optimize(program)?;
+    let program = generator.complete(program)?;
     unsupported::refuse(&program, target)?;
     if let Target::Nvidia { .. } = target {
         variables::break_cycles(&program)?;
@@ -124,7 +127,14 @@ struct Generator<'a> {
 }
 
 impl Generator<'_> {
-    fn clang(&self, name: &str, bitcode: &[u8], ptx_version: u32) -> Result<Command> {
+    /// The user's flags override `tuning`.
+    fn clang(
+        &self,
+        name: &str,
+        bitcode: &[u8],
+        ptx_version: u32,
+        tuning: &[&str],
+    ) -> Result<Command> {
         // Each instruction says what it allows. These would apply to the library too.
         let is_for_sources = |flag: &String| flag.contains("math") || flag.starts_with("-ffp-");
         let mut flags = self.options.code_flags(self.target);
@@ -136,6 +146,7 @@ impl Generator<'_> {
                 "-Wno-override-module",
                 "-Wno-pass-failed",
             ])
+            .args(tuning)
             .args(flags);
         clang.arg(
             self.tools
@@ -144,8 +155,39 @@ impl Generator<'_> {
         Ok(clang)
     }
 
-    fn optimize(&self, program: &Module) -> Result<Module> {
-        let mut clang = self.clang("bc", &program.bitcode(), NEWEST_PTX)?;
+    /// The optimized program, with the library.
+    fn complete(&self, program: &Module) -> Result<Module> {
+        let finish = |program: &Module, flags| {
+            library::link(program, self.tools, Device::Gpu(self.target))?;
+            self.optimize(program, flags)
+        };
+        if let Target::Amd(_) = self.target {
+            let program = finish(program, &[])?;
+            if self.options.has_gpu_arithmetic {
+                gpu_arithmetic::saturate_wide_casts(&program);
+            }
+            return Ok(program);
+        }
+        let program = match self.is_worth_simplifying()? {
+            true => {
+                library::make_calls(program);
+                finish(&simplify(program, self)?, &simplify::SECOND_FLAGS)?
+            }
+            false => finish(program, &[])?,
+        };
+        copies::widen(&program);
+        Ok(program)
+    }
+
+    /// Bitcode is mostly optimized already, and a program waits for it to load.
+    fn is_worth_simplifying(&self) -> Result<bool> {
+        let mut sources = self.options.sources()?.into_iter();
+        let has_text = sources.any(|source| source.language != Language::Ir);
+        Ok(has_text && ["-O2", "-O3"].contains(&&*self.options.level()))
+    }
+
+    fn optimize(&self, program: &Module, tuning: &[&str]) -> Result<Module> {
+        let mut clang = self.clang("bc", &program.bitcode(), NEWEST_PTX, tuning)?;
         clang.args(["-c", "-emit-llvm"]);
         let bitcode = self.tools.run(
             clang,
@@ -156,7 +198,7 @@ impl Generator<'_> {
     }
 
     fn generate(&self, bitcode: &[u8], ptx_version: u32) -> Result<Attempt> {
-        let mut clang = self.clang("optimized.bc", bitcode, ptx_version)?;
+        let mut clang = self.clang("optimized.bc", bitcode, ptx_version, &[])?;
         clang.args(["-Xclang", "-disable-llvm-passes"]);
         // In place of library calls for conversions of 128-bit integers.
         clang.arg("-mllvm=-expand-fp-convert-bits=64");

@@ -3,7 +3,6 @@
 mod arguments;
 mod descriptors;
 mod fibers;
-mod gpu_arithmetic;
 mod lanes;
 mod lockstep;
 mod reconvergence;
@@ -16,6 +15,7 @@ pub use lanes::mark_lanes;
 use std::process::Command;
 
 use crate::error::{Error, Result};
+use crate::gpu_arithmetic;
 use crate::kernel::{calls, intrinsics};
 use crate::llvm::{Attribute, AttributeSite, Module};
 use crate::options::Options;

@@ -1,15 +1,16 @@
 //! Turns LLVM's mathematical operations into calls of the library, for GPUs.
 //!
 //! clang makes those of builtins and of the C names alike. A GPU's code generator would
-//! crash on them, or use an instruction that is only right for some arguments.
+//! crash on them, use an instruction that is only right for some arguments, or be slow.
 
 use super::PREFIX;
-use crate::llvm::{Builder, Module, Opcode, Type, Value};
+use crate::llvm::{Attribute, AttributeSite, Builder, Module, Opcode, Type, Value};
 
 /// The intrinsics that a function of the same name stands for.
-const SAME_NAME: [&str; 22] = [
+const SAME_NAME: [&str; 23] = [
     "acos", "asin", "atan", "atan2", "cos", "cosh", "exp", "exp10", "exp2", "llrint", "llround",
-    "log", "log10", "log2", "lrint", "lround", "pow", "powi", "sin", "sinh", "tan", "tanh",
+    "log", "log10", "log2", "lrint", "lround", "pow", "powi", "round", "sin", "sinh", "tan",
+    "tanh",
 ];
 /// Those that return two numbers, with the function for each.
 const PAIRS: [(&str, [&str; 2]); 3] = [
@@ -107,12 +108,22 @@ impl Call {
             false => format!("{PREFIX}{name}"),
         };
         if result.int_bits().is_some() {
-            let rounded = self.builder.call_named(&symbol, Type::int(64), &arguments);
+            let rounded = self.pure_call(&symbol, Type::int(64), &arguments);
             return self.builder.resize(rounded, result);
         }
-        match self.builder.call_named(&symbol, computed_in, &arguments) {
+        match self.pure_call(&symbol, computed_in, &arguments) {
             value if value.ty() == result => value,
             wide => self.builder.cast(Opcode::LLVMFPTrunc, wide, result),
         }
+    }
+
+    /// So that equal calls become one, and leave loops, before they are inlined.
+    fn pure_call(&self, symbol: &str, result: Type, arguments: &[Value]) -> Value {
+        let call = self.builder.call_named(symbol, result, arguments);
+        let flags = ["nounwind", "willreturn"].map(Attribute::flag);
+        for attribute in flags.into_iter().chain([Attribute::number("memory", 0)]) {
+            call.add_attribute(AttributeSite::Function, attribute);
+        }
+        call
     }
 }

@@ -15,6 +15,8 @@ use crate::llvm::{Builder, Linkage, Module, Type, Value};
 use crate::target::Target;
 use crate::toolchain::Toolchain;
 
+pub use intrinsics::make_calls;
+
 /// `EXPORTED` of `export.h`.
 const PREFIX: &str = "__olx_libc_";
 /// The loader looks for it. It is dropped all the same if nothing uses it.

@@ -159,14 +159,21 @@ impl Module {
             LLVMInitializeX86TargetInfo();
             LLVMInitializeX86Target();
             LLVMInitializeX86TargetMC();
+            LLVMInitializeNVPTXTargetInfo();
+            LLVMInitializeNVPTXTarget();
+            LLVMInitializeNVPTXTargetMC();
         });
         retire_all();
         let (triple, pipeline) = (c_string(&self.triple()), c_string(pipeline));
         let (mut target, mut message) = (null_mut(), null_mut());
-        let is_x86 = self.triple().starts_with("x86_64");
+        let has_machine = ["x86_64", "nvptx64"]
+            .iter()
+            .any(|it| self.triple().starts_with(it));
         // SAFETY: the triple is terminated, and the message of a failure is ours to free.
         unsafe {
-            if is_x86 && LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message) != 0 {
+            if has_machine
+                && LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message) != 0
+            {
                 return Err(take_message(message));
             }
         }
@@ -174,7 +181,7 @@ impl Module {
         // The machine, if any, and the options are made here, and freed after their last use.
         let error = unsafe {
             let defaults = LLVMCreateTargetMachineOptions();
-            let machine = match is_x86 {
+            let machine = match has_machine {
                 true => LLVMCreateTargetMachineWithOptions(target, triple.as_ptr(), defaults),
                 false => null_mut(),
             };

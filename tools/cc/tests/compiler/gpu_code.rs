@@ -61,6 +61,52 @@ fn only_fast_math_gets_the_approximating_instructions() {
 }
 
 #[gtest]
+fn a_structure_is_loaded_whole_and_in_wide_pieces() {
+    let text = "struct __attribute__((aligned(16))) T { float v[COUNT]; };
+        __gpu_kernel void k(struct T *to, const struct T *from) { *to = *from; }";
+    let accesses = |count: &str| {
+        let code = code("sm_90", text, &[&format!("-DCOUNT={count}")]);
+        let words = code
+            .split_whitespace()
+            .filter(|it| it.starts_with("ld.global") || it.starts_with("st.global"));
+        words
+            .map(|it| it[..2].to_owned() + if it.contains(".v") { "16 " } else { " " })
+            .collect::<String>()
+    };
+    expect_eq!(accesses("4"), "ld16 st16 ");
+    expect_eq!(accesses("12"), "ld16 ld16 ld16 st16 st16 st16 ");
+    expect_eq!(
+        accesses("64"),
+        ("ld16 ".repeat(8) + &"st16 ".repeat(8)).repeat(2)
+    );
+}
+
+#[gtest]
+fn calls_of_the_library_do_not_hinder_the_optimizer() {
+    let twice = "#include <math.h>
+        __gpu_kernel void k(float *x) { float a = x[0], b = x[1]; x[2] = powf(a, b); x[x[3] > 0] = powf(a, b); }";
+    expect_eq!(code("sm_90", twice, &[]).matches("rcp.approx").count(), 1);
+    let array = "#include <math.h>
+        __gpu_kernel void k(double *x) {
+          double own[8];
+          for (int i = 0; i < 8; ++i) own[i] = sin(x[i]) * cos(x[i]);
+          for (int i = 0; i < 8; ++i) x[i] = own[7 - i];
+        }";
+    expect_that!(code("sm_90", array, &[]), not(contains_substring(".local")));
+}
+
+#[gtest]
+fn loads_in_two_branches_keep_their_address_spaces() {
+    let text = "static __gpu_local float tile[64];
+        __gpu_kernel void k(float *out, const float *in, int i) {
+          tile[__gpu_thread_id(0)] = *in;
+          __gpu_sync_threads();
+          *out = i < 64 ? tile[i] : ((const float *)in)[i];
+        }";
+    expect_that!(code("sm_90", text, &[]), contains_substring("ld.shared"));
+}
+
+#[gtest]
 fn synchronization_keeps_its_ordering() {
     let atomic = "__gpu_kernel void k(int *x) { __atomic_fetch_add(x, 1, __ATOMIC_ACQ_REL); }";
     expect_that!(

@@ -108,6 +108,27 @@ __global__ void greet(double value) {
   printf("printf: %u %.1f %s\n", threadIdx.x, value, "ok");
 }
 
+template <int Size, int Alignment> __device__ void move_around(char *room) {
+  char *bytes = (char *)__builtin_assume_aligned(room, Alignment);
+  for (int i = 0; i < 720; ++i)
+    bytes[i] = opaque(i);
+  memcpy(bytes + 352, bytes, Size);
+  memmove(bytes + 368, bytes + 352, Size);
+  memset(bytes, 0xab, Size);
+  bytes = opaque(bytes);
+  for (int i = 0; i < Size; ++i)
+    CHECK(bytes[i] == char(0xab) && bytes[368 + i] == char(i));
+  CHECK(bytes[Size] == char(Size) && bytes[368 + Size] == char(368 + Size));
+}
+
+__global__ void copies(char *room) {
+  move_around<31, 16>(room);
+  move_around<128, 16>(room);
+  move_around<333, 16>(room);
+  move_around<30, 4>(room + 4);
+  move_around<7, 1>(room + 1);
+}
+
 int main() {
   unsigned *cells;
   cudaMallocManaged(&cells, 720 * sizeof *cells);
@@ -128,6 +149,7 @@ int main() {
   RUN("lambda", each<<<1, 32>>>(720, scale));
   REQUIRE(cells[719] == 3 * 719);
 
+  RUN("copies", copies<<<1, 1>>>((char *)cells));
   RUN("objects", objects<<<1, 4>>>());
   RUN("leniency", leniency<<<1, 2>>>(3));
   REQUIRE(side() == 0 && max(1, 2) == 2 && rsqrtf(4) == 0.5f);

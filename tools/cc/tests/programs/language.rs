@@ -25,7 +25,7 @@ fn assert_all_pass(name: &str, count: usize) {
 
 #[test]
 fn launches_variables_and_objects_work() {
-    assert_all_pass("language.cu", 7);
+    assert_all_pass("language.cu", 8);
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn warps_groups_and_atomics_work() {
 
 #[test]
 fn intrinsics_and_rounding_are_right() {
-    assert_all_pass("numbers.cu", 9);
+    assert_all_pass("numbers.cu", 11);
 }
 
 #[test]

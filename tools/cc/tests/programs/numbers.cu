@@ -124,6 +124,19 @@ __device__ bool near(double value, double right, double tolerance = 2e-15) {
   return fabs(value - right) <= tolerance * fabs(right);
 }
 
+// Programs make their constants so, and count digits with logarithms.
+template <class T> __global__ void exact_values() {
+  const T one = opaque(T(1)), zero = one - one, pi = M_PI;
+#ifdef __OLX_FOR_NVIDIA // Elsewhere these are the C library's or the
+                        // hardware's.
+  CHECK(4 * atan(one) == pi && acos(-one) == pi && 2 * asin(one) == pi);
+  CHECK(atan2(zero, -one) == pi && 4 * atan2(3 * one, 3 * one) == pi);
+  CHECK(log10(1000 * one) == 3 && log2(one / 8) == -3 && exp2(5 * one) == 32);
+#endif
+  CHECK(exp(zero) == 1 && erfc(zero) == 1 && normcdf(zero) == T(.5));
+  CHECK(round(nextafter(one / 2, zero)) == 0 && round(-one * T(2.5)) == -3);
+}
+
 __global__ void mathematics() {
   const double half = opaque(.5);
   const float two = opaque(2.f);
@@ -202,6 +215,8 @@ int main() {
   RUN("float rounding", rounding<<<16, 64>>>(rounded_cases<float>(1024)));
   RUN("double rounding", rounding<<<16, 64>>>(rounded_cases<double>(1024)));
   RUN("mathematics", mathematics<<<1, 1>>>());
+  RUN("exact floats", exact_values<float><<<1, 1>>>());
+  RUN("exact doubles", exact_values<double><<<1, 1>>>());
   RUN("narrow floats", narrow_floats<<<1, 32>>>());
   check_halves_on_the_host();
 }

@@ -1,10 +1,10 @@
-//! Does as GPUs do where C leaves arithmetic undefined, since programs for them count on it.
+//! Does as NVIDIA's GPUs do where C leaves arithmetic undefined, since programs count on it.
 
 use crate::llvm::Opcode::*;
 use crate::llvm::Predicate::LLVMIntEQ;
 use crate::llvm::{Builder, Module, Value};
 
-/// It runs after vectorizing, whose rules for uniform values the guards would defeat.
+/// For the CPU. It runs after vectorizing, whose rules for uniform values the guards would defeat.
 pub fn imitate(program: &Module) {
     let functions = program.functions().into_iter();
     for instruction in functions.flat_map(Value::instructions) {
@@ -14,6 +14,18 @@ pub fn imitate(program: &Module) {
             Some(LLVMFPToSI) => saturate(instruction, true),
             Some(LLVMFPToUI) => saturate(instruction, false),
             _ => {}
+        }
+    }
+}
+
+/// For AMD's GPUs, whose instructions saturate but have results of 32 bits at most.
+pub fn saturate_wide_casts(program: &Module) {
+    let functions = program.functions().into_iter();
+    for instruction in functions.flat_map(Value::instructions) {
+        if let Some(opcode @ (LLVMFPToSI | LLVMFPToUI)) = instruction.opcode()
+            && instruction.ty().scalar().int_bits() == Some(64)
+        {
+            saturate(instruction, opcode == LLVMFPToSI);
         }
     }
 }
