@@ -106,6 +106,15 @@ __host__ __device__ _Tp __norm(int __count, const _Tp *__values) {
 #define __OLX_OVERLOADED(Name, ...)                                            \
   __OLX_C_NAMES(Name, __OLX_X, __VA_ARGS__)                                    \
   __OLX_FOR_TYPE(Name, float, __OLX_X, __VA_ARGS__)
+/* On a GPU the device library's is several times as fast. The host has none. */
+#if defined(__OLX_FOR_NVIDIA) || defined(__OLX_FOR_AMD)
+#define __OLX_IN_LIBRARY(Name, ...)                                            \
+  extern "C" __host__ __device__ __attribute__((const)) double __olx_libc_##Name(double); \
+  extern "C" __host__ __device__ __attribute__((const)) float __olx_libc_##Name##f(float); \
+  __OLX_OVERLOADED(Name, sizeof(_Tp) == 4 ? __olx_libc_##Name##f(__x) : __olx_libc_##Name(__x))
+#else
+#define __OLX_IN_LIBRARY __OLX_OVERLOADED
+#endif
 #define __OLX_X(T) T __x
 #define __OLX_XY(T) T __x, T __y
 #define __OLX_XYZ(T) T __x, T __y, T __z
@@ -117,13 +126,13 @@ __host__ __device__ _Tp __norm(int __count, const _Tp *__values) {
 
 __OLX_OVERLOADED(rsqrt, __olx::__rsqrt<_Tp>(__x))
 __OLX_OVERLOADED(rcbrt, 1 / std::cbrt(__x))
-__OLX_OVERLOADED(sinpi, __olx::__sine_of_halves<_Tp>(__x, 0))
-__OLX_OVERLOADED(cospi, __olx::__sine_of_halves<_Tp>(__x, 1))
-__OLX_OVERLOADED(erfcx, __olx::__erfcx(__x))
-__OLX_OVERLOADED(erfinv, __olx::__erfinv(__x))
-__OLX_OVERLOADED(erfcinv, __olx::__erfcinv(__x))
-__OLX_OVERLOADED(normcdf, __olx::__normcdf(__x))
-__OLX_OVERLOADED(normcdfinv, -M_SQRT2 *__olx::__erfcinv(2.0 * __x))
+__OLX_IN_LIBRARY(sinpi, __olx::__sine_of_halves<_Tp>(__x, 0))
+__OLX_IN_LIBRARY(cospi, __olx::__sine_of_halves<_Tp>(__x, 1))
+__OLX_IN_LIBRARY(erfcx, __olx::__erfcx(__x))
+__OLX_IN_LIBRARY(erfinv, __olx::__erfinv(__x))
+__OLX_IN_LIBRARY(erfcinv, __olx::__erfcinv(__x))
+__OLX_IN_LIBRARY(normcdf, __olx::__normcdf(__x))
+__OLX_IN_LIBRARY(normcdfinv, -M_SQRT2 *__olx::__erfcinv(2.0 * __x))
 __OLX_FOR_TYPE(exp10, float, __OLX_X, exp10f(__x))
 __OLX_C_NAMES(fdivide, __OLX_XY, __x / __y)
 __OLX_C_NAMES(rhypot, __OLX_XY, 1 / std::hypot(__x, __y))
@@ -138,6 +147,7 @@ __OLX_LENGTHS(norm, __OLX_ARRAY, __olx::__norm<_Tp>(__count, __values))
 #undef __OLX_XYZ
 #undef __OLX_XY
 #undef __OLX_X
+#undef __OLX_IN_LIBRARY
 #undef __OLX_OVERLOADED
 #undef __OLX_C_NAMES
 #undef __OLX_FOR_TYPE

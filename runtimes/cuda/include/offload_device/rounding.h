@@ -64,12 +64,7 @@ template <class _Tp> __OLX_DEVICE _Tp __sqrt(_Tp __a, __mode __to) {
 } // namespace __olx
 
 #ifdef __OLX_FOR_NVIDIA
-/* PTX says plus and minus, for up and down. */
-#define __OLX_NVVM_rn(Op, Letter) __nvvm_##Op##_rn_##Letter
-#define __OLX_NVVM_rz(Op, Letter) __nvvm_##Op##_rz_##Letter
-#define __OLX_NVVM_ru(Op, Letter) __nvvm_##Op##_rp_##Letter
-#define __OLX_NVVM_rd(Op, Letter) __nvvm_##Op##_rm_##Letter
-#define __OLX_ROUNDED(Op, Mode, Letter, ...) __OLX_NVVM_##Mode(Op, Letter)(__VA_ARGS__)
+#define __OLX_ROUNDED(Op, Mode, Letter, ...) __OLX_NVVM_##Mode(Op, _##Letter)(__VA_ARGS__)
 #define __OLX_DIRECTED_FMA(Name, T, Mode, Letter)                              \
   __OLX_DEVICE T Name(T __a, T __b, T __c) {                                   \
     return __OLX_ROUNDED(fma, Mode, Letter, __a, __b, __c);                    \

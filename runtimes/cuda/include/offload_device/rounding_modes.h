@@ -15,6 +15,12 @@
 #define __OLX_EACH_MODE(X, ...)                                                \
   X(rn, __VA_ARGS__) X(rz, __VA_ARGS__) X(ru, __VA_ARGS__) X(rd, __VA_ARGS__)
 
+/* NVIDIA's builtin for a mode. PTX says plus and minus, for up and down. */
+#define __OLX_NVVM_rn(Op, Suffix) __nvvm_##Op##_rn##Suffix
+#define __OLX_NVVM_rz(Op, Suffix) __nvvm_##Op##_rz##Suffix
+#define __OLX_NVVM_ru(Op, Suffix) __nvvm_##Op##_rp##Suffix
+#define __OLX_NVVM_rd(Op, Suffix) __nvvm_##Op##_rm##Suffix
+
 namespace __olx {
 enum __mode { __rn, __rz, __ru, __rd };
 
