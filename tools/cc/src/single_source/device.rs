@@ -5,7 +5,7 @@ use clap::Parser;
 use super::passes::{Build, Installation};
 use super::request::Request;
 use crate::error::{Error, Result};
-use crate::llvm::Module;
+use crate::llvm::{Attribute, AttributeSite, Module};
 use crate::options::Options;
 use crate::target::Target;
 use crate::{frontend, lower};
@@ -71,6 +71,18 @@ pub fn join_renamed_statics(unit: &Module) {
         {
             old.replace_with(new);
             old.erase();
+        }
+    }
+}
+
+/// A large block may launch only with such a limit. A kernel's own launch bounds come first.
+pub fn limit_registers(unit: &Module, limit: u32) {
+    /// What NVIDIA's assembler takes.
+    const RANGE: (u32, u32) = (16, 255);
+    let limit = Attribute::text("nvvm.maxnreg", &limit.clamp(RANGE.0, RANGE.1).to_string());
+    for function in unit.functions() {
+        if function.is_gpu_kernel() && function.text_attribute("nvvm.maxntid").is_none() {
+            function.add_attribute(AttributeSite::Function, limit);
         }
     }
 }

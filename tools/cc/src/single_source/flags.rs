@@ -21,7 +21,7 @@ const JOINED: &[&str] = &[
 const LONG: &[&str] = &[
     "--target", "--output", "--offload-arch", "--amdgpu-target", "--lanes", "--cpu", "--ptx",
     "--std", "-std", "--save-temps", "--rocm-path", "--hip-path", "--sysroot", "-Xlinker",
-    "-Xclang", "-mllvm", "-Xarch_host", "-Xarch_device", "--output-directory",
+    "-Xclang", "-mllvm", "-Xarch_host", "-Xarch_device", "--output-directory", "--max-registers",
 ];
 
 /// Beginnings of the flags that say how to generate the host's code, or to link it.
@@ -143,6 +143,11 @@ impl Request {
                 Ok(lanes @ (32 | 64)) => self.host_lanes = Some(lanes),
                 _ => return Err(Error::Usage(format!("--lanes {value}: expected 32 or 64"))),
             },
+            "--max-registers" => {
+                let bad =
+                    |_| Error::Usage(format!("a limit of {value} registers: expected a number"));
+                self.max_registers = value.parse().map_err(bad)?;
+            }
             "--cpu" | "--ptx" | "--save-temps" => {
                 self.lowering_flags.push(format!("{flag}={value}"))
             }

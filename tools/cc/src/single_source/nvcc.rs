@@ -86,7 +86,7 @@ const FLAGS: &[(&str, &str, Meaning)] = &[
     ("ccbin", "compiler-bindir", Ignored),
     ("cudart", "cudart", Ignored),
     ("cudadevrt", "cudadevrt", Ignored),
-    ("maxrregcount", "maxrregcount", Ignored),
+    ("maxrregcount", "maxrregcount", Whole("--max-registers")),
     ("Xptxas", "ptxas-options", Ignored),
     ("Xnvlink", "nvlink-options", Ignored),
     ("Xfatbin", "fatbin-options", Ignored),

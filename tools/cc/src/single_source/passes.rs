@@ -135,6 +135,8 @@ impl Build<'_> {
     fn pass(&self, source: &Path, language: Language, target: &Target) -> Command {
         let mut clang = self.reader("hip");
         clang.args(["-nogpuinc", "-nogpulib", "--no-gpu-bundle-output"]);
+        // With ROCm installed, clang would add wrappers of the standard headers.
+        clang.arg("-nohipwrapperinc");
         clang.arg(format!("-cuid={:x}", self.unit_id(source)));
         clang.args(self.request.is_relocatable.then_some("-fgpu-rdc"));
         let lanes = wave_size(target, self.request.host_lanes(language));

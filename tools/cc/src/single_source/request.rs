@@ -103,6 +103,8 @@ pub struct Request {
     pub cuda_arch: u32,
     /// Lanes in a wave of the CPU, if given.
     pub host_lanes: Option<u32>,
+    /// For each work-item on an NVIDIA GPU; 0 for no limit.
+    pub max_registers: u32,
     pub is_relocatable: bool,
     pub standard: Option<String>,
     pub library_folders: Vec<PathBuf>,

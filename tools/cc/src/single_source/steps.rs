@@ -153,6 +153,9 @@ impl Build<'_> {
         let clang = self.device_pass(source, language, target);
         let unit = self.tools.read_source(clang, source)?;
         device::join_renamed_statics(&unit);
+        if let (Target::Nvidia { .. }, limit @ 1..) = (target, self.request.max_registers) {
+            device::limit_registers(&unit, limit);
+        }
         Ok(unit)
     }
 

@@ -38,6 +38,29 @@ fn a_vendors_command_adds_the_cpu_unless_the_variable_is_set() {
 }
 
 #[test]
+fn a_limit_on_registers_is_for_kernels_without_launch_bounds() {
+    let bounded = "__global__ void __launch_bounds__(128) bounded() {}";
+    let folder = with_source(&format!("{KERNEL}{bounded}"));
+    run(&mut folder.tool("ol-nvcc -ptx -maxrregcount=40 a.cu -o a.ptx"));
+    let code = std::fs::read_to_string(folder.path("a.ptx")).unwrap();
+    assert_that!(code, contains_regex(r"entry fill\([^{]*\.maxnreg 40"));
+    assert_eq!(code.matches(".maxnreg").count(), 1);
+    let mut bad = folder.tool("ol-nvcc -c -maxrregcount few a.cu");
+    assert_refused(&mut bad, 2, "a limit of few registers");
+}
+
+#[test]
+fn an_installed_rocm_changes_nothing() {
+    let folder = with_source(KERNEL);
+    std::fs::create_dir_all(folder.path("rocm/bin")).unwrap();
+    let version = "HIP_VERSION_MAJOR=6\nHIP_VERSION_MINOR=4\nHIP_VERSION_PATCH=0\n";
+    folder.write("rocm/bin/.hipVersion", version);
+    let mut compiler = folder.tool("ol-hipcc --offload-arch=gfx942 -c a.cu");
+    run(compiler.env("ROCM_PATH", folder.path("rocm")));
+    assert_eq!(folder.targets_in("a.o"), ["host", "gfx942"]);
+}
+
+#[test]
 fn host_code_can_use_openmp_with_gccs_link_line() {
     let folder = with_source(
         "#ifdef _OPENMP\n#include <omp.h>\n#endif
