@@ -127,8 +127,8 @@ __device__ bool near(double value, double right, double tolerance = 2e-15) {
 // Programs make their constants so, and count digits with logarithms.
 template <class T> __global__ void exact_values() {
   const T one = opaque(T(1)), zero = one - one, pi = M_PI;
-#ifdef __OLX_FOR_NVIDIA // Elsewhere these are the C library's or the
-                        // hardware's.
+  // On other devices these have only their bounds.
+#ifdef __OLX_FOR_NVIDIA
   CHECK(4 * atan(one) == pi && acos(-one) == pi && 2 * asin(one) == pi);
   CHECK(atan2(zero, -one) == pi && 4 * atan2(3 * one, 3 * one) == pi);
   CHECK(log10(1000 * one) == 3 && log2(one / 8) == -3 && exp2(5 * one) == 32);
