@@ -21,6 +21,8 @@ pub(super) const SECOND_FLAGS: [&str; 1] = ["-mllvm=-unroll-partial-threshold=16
 
 pub(super) fn simplify(program: &Module, generator: &Generator) -> Result<Module> {
     // Else loads of shared and of global memory in two branches become one slower, generic load.
+    // It must not know the GPU: it would also pin variables and arguments to local memory, which
+    // inlining and constant tables then contradict.
     program
         .run_passes("always-inline,function(sroa,infer-address-spaces)")
         .map_err(Error::Compile)?;

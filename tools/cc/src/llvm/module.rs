@@ -13,6 +13,7 @@ use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::{LLVMMemoryBufferRef, LLVMModuleRef, LLVMValueRef};
+use llvm_sys::support::LLVMParseCommandLineOptions;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
@@ -154,26 +155,23 @@ impl Module {
     /// Runs passes on a verified function, or on the verified module.
     fn optimize(&self, function: Option<LLVMValueRef>, pipeline: &str) -> Result<(), String> {
         static REGISTER: Once = Once::new();
-        // SAFETY: the registry has no lock, so each entry is made once, before any use.
+        // SAFETY: the registry and the options have no lock, so they are set once, before any use.
+        // The words are terminated and static.
         REGISTER.call_once(|| unsafe {
             LLVMInitializeX86TargetInfo();
             LLVMInitializeX86Target();
             LLVMInitializeX86TargetMC();
-            LLVMInitializeNVPTXTargetInfo();
-            LLVMInitializeNVPTXTarget();
-            LLVMInitializeNVPTXTargetMC();
+            // Lets `infer-address-spaces` run with no machine.
+            let words = [c"ol-cc", c"-assume-default-is-flat-addrspace"].map(CStr::as_ptr);
+            LLVMParseCommandLineOptions(2, words.as_ptr(), UNNAMED);
         });
         retire_all();
         let (triple, pipeline) = (c_string(&self.triple()), c_string(pipeline));
         let (mut target, mut message) = (null_mut(), null_mut());
-        let has_machine = ["x86_64", "nvptx64"]
-            .iter()
-            .any(|it| self.triple().starts_with(it));
+        let is_x86 = self.triple().starts_with("x86_64");
         // SAFETY: the triple is terminated, and the message of a failure is ours to free.
         unsafe {
-            if has_machine
-                && LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message) != 0
-            {
+            if is_x86 && LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message) != 0 {
                 return Err(take_message(message));
             }
         }
@@ -181,7 +179,7 @@ impl Module {
         // The machine, if any, and the options are made here, and freed after their last use.
         let error = unsafe {
             let defaults = LLVMCreateTargetMachineOptions();
-            let machine = match has_machine {
+            let machine = match is_x86 {
                 true => LLVMCreateTargetMachineWithOptions(target, triple.as_ptr(), defaults),
                 false => null_mut(),
             };

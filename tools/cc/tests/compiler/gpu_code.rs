@@ -107,6 +107,19 @@ fn loads_in_two_branches_keep_their_address_spaces() {
 }
 
 #[gtest]
+fn a_constant_table_is_read_where_it_is() {
+    let text = r#"__gpu_kernel void k(const uint8_t *restrict in, uint8_t *restrict out, int other) {
+        const uint8_t digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+        out[0] = digits[in[0] / 4];
+        out[1] = other ? digits[in[1] % 64] : digits[in[2] % 64];
+    }"#;
+    expect_that!(
+        code("sm_90", text, &["-O3"]),
+        not(contains_substring(".local"))
+    );
+}
+
+#[gtest]
 fn synchronization_keeps_its_ordering() {
     let atomic = "__gpu_kernel void k(int *x) { __atomic_fetch_add(x, 1, __ATOMIC_ACQ_REL); }";
     expect_that!(
