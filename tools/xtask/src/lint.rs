@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
-const C_EXTENSIONS: &[&str] = &["c", "h", "cpp", "hpp", "cu", "hip"];
+const C_EXTENSIONS: &[&str] = &["c", "h", "cpp", "hpp", "cu", "hip", "tcc"];
 
 /// Runs the checks named in `wanted`, or all. It goes on after a failure, to show all that is wrong.
 pub fn run(workspace: &Workspace, wanted: &[&str]) -> Result<()> {

@@ -96,3 +96,28 @@ fn global_objects_can_use_their_files_kernels_and_variables() {
         assert_eq!(folder.output_of("program"), "23\n234\n2345\n", "{flags}");
     }
 }
+
+#[test]
+fn the_hosts_random_numbers_are_gccs_and_take_no_long_logarithm() {
+    let folder = Folder::new();
+    folder.write(
+        "a.cu",
+        r#"#include <cstdio>
+           #include <random>
+           template <class Generator> void show() {
+             Generator generator(1);
+             std::normal_distribution<double> normal;
+             for (int i = 0; i < 4; ++i) printf("%a\n", normal(generator));
+           }
+           int main() {
+             show<std::mt19937>(), show<std::mt19937_64>();
+             show<std::minstd_rand>(), show<std::ranlux24>();
+           }"#,
+    );
+    run(&mut folder.tool("ol cc --target host -O2 a.cu -o ours"));
+    let mut gcc = folder.command("g++");
+    run(gcc.args(["-O2", "-xc++", "a.cu", "-o", "theirs"]));
+    assert_eq!(folder.output_of("ours"), folder.output_of("theirs"));
+    let imports = run(folder.command("nm").args(["-u", "ours"]));
+    assert_that!(imports, not(contains_substring("logl")));
+}
