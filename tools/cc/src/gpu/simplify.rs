@@ -7,7 +7,7 @@ use super::Generator;
 use crate::error::{Error, Result};
 use crate::llvm::Module;
 
-/// Three times LLVM's. Loops whose length is not known wait for the second optimization.
+/// The threshold is three times LLVM's. Loops whose length is not known wait for the second optimization.
 const FIRST_FLAGS: [&str; 5] = [
     "-mllvm=-unroll-threshold=900",
     "-mllvm=-unroll-runtime=false",

@@ -90,11 +90,12 @@ template <class T> double largest_error(auto ours, auto right) {
   return largest;
 }
 
+// clang-format off
 #define WITH_ONE(X)                                                            \
-  X(acos)                                                                      \
-  X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(erf)     \
-      X(erfc) X(exp) X(exp10) X(exp2) X(expm1) X(log) X(log10) X(log1p)        \
-          X(log2) X(sin) X(sinh) X(tan) X(tanh)
+  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh)    \
+  X(erf) X(erfc) X(exp) X(exp10) X(exp2) X(expm1) X(log) X(log10) X(log1p)     \
+  X(log2) X(sin) X(sinh) X(tan) X(tanh)
+// clang-format on
 #define WITH_TWO(X) X(atan2) X(fmod) X(pow)
 
 #define FROM_HOST_1(Name)                                                      \
