@@ -42,6 +42,8 @@ pub const OLX_HOST_ARM_DOTPROD: olx_host_cpu_feature_t = 4;
 pub const OLX_HOST_ARM_SVE: olx_host_cpu_feature_t = 8;
 pub const OLX_HOST_ARM_SVE2: olx_host_cpu_feature_t = 16;
 pub type olx_host_cpu_feature_t = ::core::ffi::c_uint;
+pub const OLX_HOST_KERNEL_MAY_WAIT: olx_host_kernel_flag_t = 1;
+pub type olx_host_kernel_flag_t = ::core::ffi::c_uint;
 pub const OLX_HOST_STOP_TRAP: olx_host_stop_t = 0;
 pub const OLX_HOST_STOP_DIVERGENT_BARRIER: olx_host_stop_t = 1;
 pub type olx_host_stop_t = ::core::ffi::c_uint;
@@ -153,7 +155,7 @@ pub struct olx_host_kernel_t {
     pub StackSize: u32,
     pub SharedLayout: *const u32,
     pub NumSharedVariables: u32,
-    pub Reserved: u32,
+    pub Flags: u32,
 }
 impl Default for olx_host_kernel_t {
     fn default() -> Self {

@@ -26,6 +26,7 @@ pub(crate) struct Descriptor {
     pub(crate) scratch_per_group: usize,
     pub(crate) scratch_per_item: usize,
     pub(crate) stack_size: usize,
+    pub(crate) may_wait: bool,
 }
 
 /// The descriptor that starts with `bytes`, with zero for the fields that it lacks.
@@ -103,6 +104,7 @@ impl Descriptor {
             scratch_per_group: raw.ScratchPerGroup as usize,
             scratch_per_item: raw.ScratchPerItem as usize,
             stack_size: raw.StackSize as usize,
+            may_wait: raw.Flags & OLX_HOST_KERNEL_MAY_WAIT != 0,
         })
     }
 }

@@ -1,10 +1,12 @@
 //! Runs one command, on as many threads as pay for themselves.
 
+use super::Reservation;
 use super::group_threads::GroupThreads;
 use super::sharing::SharedRange;
 use super::stream::Stream;
 use crate::command::Command;
 use crate::execute::{Executor, Grid, GridRun};
+use crate::machine::resident_groups;
 use offload_plugin_sdk::Result;
 use std::ops::Range;
 use std::sync::Arc;
@@ -73,13 +75,19 @@ fn launch(
 ) -> Result<()> {
     let threads = &stream.pool.threads;
     let groups = grid.groups();
-    let together = if grid.needs_group_threads() {
-        groups
+    let reservation;
+    let group_threads = if grid.needs_group_threads() {
+        Some(group_threads)
+    } else if is_persistent(grid, threads.cores) {
+        // It may well end without them, and has been accepted.
+        reservation = reserve(stream, groups as u32).inspect_err(|error| log::warn!("{error}"));
+        reservation.as_ref().ok().map(|one| &one.threads)
     } else {
-        1
+        None
     };
+    let together = group_threads.map_or(1, |_| groups);
     let run = GridRun::new(grid, arguments, threads.spin_budget(together));
-    if grid.needs_group_threads() {
+    if let Some(group_threads) = group_threads {
         group_threads.run(&run, executor);
     } else if groups == 1 || threads.cores == 1 {
         run.run(0..groups, executor);
@@ -87,6 +95,18 @@ fn launch(
         share_groups(stream, grid, &run, executor);
     }
     run.finish()
+}
+
+/// Whether an ordinary launch may count on all its groups being resident, as they are on a GPU.
+fn is_persistent(grid: &Grid, cores: u32) -> bool {
+    grid.kernel.descriptor.may_wait && (2..=resident_groups(cores).into()).contains(&grid.groups())
+}
+
+/// Not the common threads, whose grids take turns: ordinary kernels may wait for each other.
+fn reserve(stream: &Stream, groups: u32) -> Result<Reservation> {
+    let reservation = stream.cooperative.reserve()?;
+    reservation.threads.grow_to(groups)?;
+    Ok(reservation)
 }
 
 fn share_groups(stream: &Arc<Stream>, grid: &Grid, run: &GridRun, executor: &mut Executor) {

@@ -1,4 +1,4 @@
-//! A set of threads that runs one cooperative grid at a time.
+//! A set of threads that runs one grid at a time.
 //!
 //! Each group gets a thread of its own, so the operating system keeps all of them moving whatever
 //! they spin on.

@@ -3,7 +3,8 @@
 //!
 //! A grid on one device needs nothing but its own groups, so such grids take turns with one set of
 //! group threads. A grid of a multi-device launch waits for the other grids, and so for any work
-//! before them. It must hold no thread that such work needs, and has a [`Reservation`].
+//! before them. It must hold no thread that such work needs, and has a [`Reservation`]. So has
+//! an ordinary launch whose groups may wait for each other, while it runs.
 
 use super::Pool;
 use super::group_threads::GroupThreads;
@@ -54,7 +55,7 @@ impl CooperativeThreads {
     }
 }
 
-/// A worker and a set of group threads, for the multi-device grids that wait in one queue.
+/// A worker and a set of group threads, for grids of one queue.
 pub(crate) struct Reservation {
     pub(super) threads: GroupThreads,
     device: Arc<CooperativeThreads>,

@@ -71,6 +71,13 @@ typedef enum olx_host_cpu_feature_t {
   OLX_HOST_ARM_SVE2 = 1 << 4
 } olx_host_cpu_feature_t;
 
+/** Bits of `olx_host_kernel_t::Flags`. */
+typedef enum olx_host_kernel_flag_t {
+  /** Its groups may wait for each other. Those of an ordinary launch then run
+   * at once, if a cooperative grid could have as many. */
+  OLX_HOST_KERNEL_MAY_WAIT = 1 << 0
+} olx_host_kernel_flag_t;
+
 /** Why a kernel stops its launch. */
 typedef enum olx_host_stop_t {
   /** It trapped. The processor's trap instruction has the same effect. */
@@ -232,8 +239,8 @@ typedef struct olx_host_kernel_t {
   const uint32_t *SharedLayout;
   /** Number of those variables; 0 if all of `StaticShared` may be used. */
   uint32_t NumSharedVariables;
-  /** Zero. */
-  uint32_t Reserved;
+  /** The set of `olx_host_kernel_flag_t`. A device ignores other bits. */
+  uint32_t Flags;
 } olx_host_kernel_t;
 
 #ifdef __cplusplus

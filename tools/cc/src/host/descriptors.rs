@@ -1,7 +1,7 @@
 //! The kernels' descriptors and entries. clang makes them from the ABI's own
 //! header, so their layout is written down once.
 
-use super::Kernel;
+use super::{Kernel, fibers};
 use crate::error::{Error, Result};
 use crate::kernel::calls::code_of;
 use crate::kernel::intrinsics::PREFIX;
@@ -17,7 +17,7 @@ pub fn link(program: &Module, kernels: &[Kernel], tools: &Toolchain) -> Result<(
     let function = |kernel: &Kernel| program.function(&kernel.name).expect("it keeps its name");
     let mut source = String::from("#include <__olx_cc_runtime.h>\n");
     for (number, kernel) in kernels.iter().enumerate() {
-        source += &describe(number, kernel, variables_size(program, function(kernel)))?;
+        source += &describe(program, number, kernel, function(kernel))?;
     }
     let mut clang = tools.clang(&Target::Host);
     clang.args(["-O2", "-std=gnu23", "-fno-semantic-interposition"]);
@@ -81,16 +81,23 @@ fn variables_size(program: &Module, kernel: Value) -> u64 {
         .sum()
 }
 
-fn describe(number: usize, kernel: &Kernel, variables_size: u64) -> Result<String> {
-    let (kind, per_group, per_item) = match &kernel.split {
+fn describe(program: &Module, number: usize, kernel: &Kernel, function: Value) -> Result<String> {
+    let (kind, per_group, per_item, may_wait) = match &kernel.split {
         Some(split) => (
             "SPLIT_KERNEL",
             split.scratch_per_group,
             split.scratch_per_item,
+            split.may_wait,
         ),
-        None => ("FIBER_KERNEL", 0, 0),
+        None => ("FIBER_KERNEL", 0, 0, fibers::may_wait(program, function)),
     };
-    let (shared, stack) = (kernel.shared.size, variables_size + STACK_FOR_CALLS);
+    let flags = if may_wait {
+        "OLX_HOST_KERNEL_MAY_WAIT"
+    } else {
+        "0"
+    };
+    let stack = variables_size(program, function) + STACK_FOR_CALLS;
+    let shared = kernel.shared.size;
     if let Some(size) = [shared, stack]
         .into_iter()
         .find(|&size| size > u32::MAX.into())
@@ -106,7 +113,7 @@ fn describe(number: usize, kernel: &Kernel, variables_size: u64) -> Result<Strin
         "KERNEL({kind}, {number}, \"{name}\", \"{symbol}\", {shared}, .ArgLayout = {}, \
          .NumArgs = {}, .ArgsSize = {}, .Lanes = {}, .ScratchPerGroup = {per_group}, \
          .ScratchPerItem = {per_item}, .StackSize = {stack}, .SharedLayout = {}, \
-         .NumSharedVariables = {})\n",
+         .NumSharedVariables = {}, .Flags = {flags})\n",
         array(arguments),
         arguments.len(),
         kernel.arguments.size,

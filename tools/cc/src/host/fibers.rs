@@ -3,9 +3,24 @@
 use std::collections::HashSet;
 
 use super::Kernel;
-use crate::kernel::calls::{may_poll, reachable_from};
+use crate::kernel::calls::{code_of, may_poll, reachable_from};
 use crate::kernel::intrinsics::{Intrinsic, PREFIX};
-use crate::llvm::{AttributeSite, Builder, Module, Type};
+use crate::llvm::{AttributeSite, Builder, Module, Type, Value};
+
+fn polls(instruction: Value) -> bool {
+    may_poll(instruction) && !instruction.users().is_empty()
+}
+
+/// Whether `kernel` may wait for another group. Its loops are not known, so any poll counts.
+pub fn may_wait(program: &Module, kernel: Value) -> bool {
+    let pauses = |one| {
+        let called = Intrinsic::called_by(one);
+        matches!(called, Some(Intrinsic::Pause | Intrinsic::Yield))
+    };
+    let functions = code_of(program, kernel).into_iter();
+    let mut instructions = functions.flat_map(Value::instructions);
+    instructions.any(|one| polls(one) || pauses(one))
+}
 
 /// Numbers the barriers, so that work-items at different ones are reported, and
 /// lets a work-item that spins give way to the rest of its group.
@@ -29,7 +44,7 @@ pub fn prepare(program: &Module, kernels: &[Kernel]) {
             if Intrinsic::called_by(instruction).is_some_and(|called| called.is_barrier()) {
                 site += 1;
                 instruction.set_operand(0, Type::int(32).constant(site));
-            } else if may_poll(instruction) && !instruction.users().is_empty() {
+            } else if polls(instruction) {
                 Builder::before(instruction).call(poll, &[]);
             }
         }

@@ -51,6 +51,8 @@ pub struct Split {
     pub scratch_per_group: u64,
     /// Bytes of scratch memory for each work-item.
     pub scratch_per_item: u64,
+    /// Whether it may wait for another group.
+    pub may_wait: bool,
     barriers: usize,
     kept_per_item: usize,
     kept_once: usize,
@@ -104,6 +106,7 @@ pub fn split(program: &Module, kernel: Value) -> Result<Split, String> {
     let (name, no_cuts) = (kernel.name(), AddedCuts::default());
     let graph = Graph::read(kernel, &no_cuts)?;
     waits::refuse(&graph)?;
+    let may_wait = waits::group_may_wait(&graph);
     prepare::expand_copies(program, kernel);
     let kernel = optimize(program, &name, "loop-simplify");
     let graph = Graph::read(kernel, &no_cuts)?;
@@ -133,6 +136,7 @@ pub fn split(program: &Module, kernel: Value) -> Result<Split, String> {
     Ok(Split {
         scratch_per_group: frame.slots_size + per_pack,
         scratch_per_item: per_item,
+        may_wait,
         barriers,
         kept_per_item: frame.slots.len(),
         kept_once: frame.kept_once.len(),

@@ -30,6 +30,11 @@ pub fn refuse(graph: &Graph) -> Result<(), String> {
     Ok(())
 }
 
+/// Whether the group as a whole may wait, in a loop with a barrier in it.
+pub fn group_may_wait(graph: &Graph) -> bool {
+    graph.loops().iter().any(|(_, body)| is_wait(graph, body))
+}
+
 /// For each loop, the part that a work-item can go round without meeting a barrier.
 fn loops_in_regions(graph: &Graph) -> impl Iterator<Item = Segments> {
     graph.loops().into_iter().map(|(header, body)| {

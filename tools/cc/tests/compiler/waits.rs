@@ -24,6 +24,23 @@ fn work_items_can_wait_for_each_other_across_a_cooperative_grid() {
 }
 
 #[gtest]
+fn groups_of_an_ordinary_launch_can_wait_for_each_other_if_all_fit() {
+    expect_that!(IMAGES[0].verdict("relay"), starts_with("split"));
+    for (image, groups) in IMAGES.iter().flat_map(|image| [(image, 2), (image, 32)]) {
+        let run = |kernel| image.run(kernel, LaunchConfig::new(groups, 64), 1, &[]);
+        for kernel in ["spin_volatile", "spin_paused", "spin_suspended"] {
+            expect_that!(run(kernel), ok(eq(&[64 * groups])), "{kernel}");
+        }
+        expect_that!(run("relay"), ok(eq(&[groups])));
+        let culprit = format!("in group ({}, 0, 0)", groups - 1);
+        expect_that!(
+            run("wait_in_vain"),
+            err(displays_as(contains_substring(culprit)))
+        );
+    }
+}
+
+#[gtest]
 fn loops_on_atomics_that_do_not_wait_are_split() {
     expect_that!(IMAGES[0].verdict("retry_and_draw"), starts_with("split"));
     for image in &*IMAGES {

@@ -17,6 +17,29 @@ MEET(spin_paused, olx_atomic_load(out, OLX_SCOPE_DEVICE), olx_spin_pause())
 MEET(spin_suspended, olx_atomic_add(out, 0u, OLX_SCOPE_DEVICE),
      __gpu_thread_suspend())
 
+/* Each group waits for the one after it, in a loop that can be split. */
+__gpu_kernel void relay(uint32_t *out) {
+  const uint32_t later = __gpu_num_blocks_x() - 1 - __gpu_block_id_x();
+  [[clang::loader_uninitialized]] static __gpu_local uint32_t passed;
+  for (bool is_next = false; !is_next;) {
+    if (T == 0)
+      passed = olx_atomic_load(out, OLX_SCOPE_DEVICE);
+    __gpu_sync_threads();
+    is_next = passed == later;
+    __gpu_sync_threads();
+  }
+  if (T == 0)
+    olx_atomic_add(out, 1u, OLX_SCOPE_DEVICE);
+}
+
+/* The last group traps, while the others wait for it. */
+__gpu_kernel void wait_in_vain(uint32_t *out) {
+  if (__gpu_block_id_x() == __gpu_num_blocks_x() - 1)
+    __builtin_trap();
+  while (!olx_atomic_load(out, OLX_SCOPE_DEVICE))
+    __gpu_sync_threads();
+}
+
 /* Loops on atomics that need no other work-item. */
 __gpu_kernel void retry_and_draw(uint32_t *out) {
   uint32_t ticket;

@@ -21,6 +21,7 @@ const FIBERS: &[u8] = include_bytes!("../../../../frozen/kernel-abi-1/fibers.bin
 const HOST_KERNEL: &[u8] = include_bytes!("../../../../frozen/kernel-abi-1/host_kernel.bin");
 const FIBERS_32: &[u8] = include_bytes!("../../../../frozen/kernel-abi-2/fibers_32.bin");
 const SPLIT_64: &[u8] = include_bytes!("../../../../frozen/kernel-abi-2/split_64.bin");
+const MAY_WAIT: &[u8] = include_bytes!("../../../../frozen/kernel-abi-3/may_wait.bin");
 
 const GROUP_SIZE: u32 = 64;
 const GRID_SIZE: u32 = 2 * GROUP_SIZE;
@@ -75,6 +76,7 @@ fn alone(device: Device) {
     }
     if images_for(device).contains(&FIBERS) {
         with_waves(device);
+        with_groups_that_wait(device);
     }
 }
 
@@ -96,6 +98,14 @@ fn with_waves(device: Device) {
         };
         assert_holds(&values, expected, format!("the result with {lanes} lanes"));
     }
+}
+
+fn with_groups_that_wait(device: Device) {
+    let program = device.load(MAY_WAIT);
+    let values = device.upload(Kind::Device, &[0_u32; 33]);
+    let launch = program.kernel("meet").launch(32, 1, args![values.ptr()]);
+    launch.blocking().ok();
+    assert_holds(&values, |_| 32, "the groups that each has seen");
 }
 
 fn in_pairs(device: Device) {
