@@ -6,8 +6,6 @@ use offload_conformance::prelude::*;
 use offload_conformance::support::{List, eventually};
 use offload_test_support::run;
 use std::collections::BTreeSet;
-use std::io::{Read, Seek};
-use std::os::fd::AsRawFd;
 use std::process::Command;
 
 const NEEDS: &[Need] = &[Need::Execution, Need::HostAtomics];
@@ -35,30 +33,6 @@ const FORMS: [&[&str]; 2] = [HOSTCALL, BUFFERED];
 /// Two groups, each with a wave that is not full.
 const GROUP: u32 = 70;
 const ITEMS: usize = 2 * GROUP as usize;
-
-/// What is written to a file descriptor while `action` runs.
-fn written_to(descriptor: i32, action: impl FnOnce()) -> String {
-    let (mut file, mut text) = (tempfile::tempfile().unwrap(), String::new());
-    // SAFETY: both descriptors are open, and a case has its process to itself.
-    let saved = unsafe {
-        let saved = libc::dup(descriptor);
-        libc::dup2(file.as_raw_fd(), descriptor);
-        saved
-    };
-    action();
-    // SAFETY: `saved` is this function's own.
-    unsafe {
-        libc::dup2(saved, descriptor);
-        libc::close(saved);
-    }
-    file.rewind().unwrap();
-    file.read_to_string(&mut text).unwrap();
-    text
-}
-
-fn printed(action: impl FnOnce()) -> String {
-    written_to(libc::STDOUT_FILENO, action)
-}
 
 fn line(item: usize) -> String {
     let (quarter, parity) = (item as f64 / 4.0, ["even", "odd"][item % 2]);

@@ -1,8 +1,5 @@
 //! `olInit`, `olShutDown`, and the variables that are read at the start.
 
-use std::fs;
-use std::os::fd::AsRawFd;
-
 use super::calls::{Objects, Type, assert_each};
 use super::support::{on_threads, set_variable};
 use crate::prelude::*;
@@ -109,20 +106,6 @@ fn arguments() {
     }
 }
 
-/// What the process writes to standard error during `body`.
-fn standard_error_of(body: impl FnOnce()) -> String {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    // SAFETY: these calls only rearrange descriptors that are open.
-    unsafe {
-        let saved = libc::dup(2);
-        libc::dup2(file.as_raw_fd(), 2);
-        body();
-        libc::dup2(saved, 2);
-        libc::close(saved);
-    }
-    fs::read_to_string(file).unwrap()
-}
-
 fn variables() {
     let only_host = [OL_PLATFORM_BACKEND_HOST];
     let session = || {
@@ -144,7 +127,7 @@ fn variables() {
 
     set_variable("OFFLOAD_DISABLE_VALIDATION", Some("1"));
     set_variable("OFFLOAD_TRACE", Some("0"));
-    let trace = standard_error_of(session);
+    let trace = written_to(libc::STDERR_FILENO, session);
     let lines: Vec<_> = trace.lines().collect();
     let position = |pattern: &str| {
         let found = lines
@@ -165,7 +148,10 @@ fn variables() {
     position(r"---> olShutDown\(\)-> OL_SUCCESS");
 
     set_variable("OFFLOAD_TRACE", None::<&str>);
-    assert_that!(standard_error_of(session), not(contains_substring("--->")));
+    assert_that!(
+        written_to(libc::STDERR_FILENO, session),
+        not(contains_substring("--->"))
+    );
 }
 
 /// Each shutdown finds objects alive and work queued.

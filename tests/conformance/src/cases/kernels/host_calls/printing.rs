@@ -1,7 +1,7 @@
 //! `printf`, `assert` and the heap, as `ol cc` compiles them.
 
 use super::super::support::{assert_holds, assert_same, usual_group};
-use super::{NEEDS, TRAPS, printed, written_to};
+use super::{NEEDS, TRAPS};
 use crate::prelude::*;
 
 const COOPERATIVE: &[Need] = &[Need::Execution, Need::Pinned, Need::Cooperative];

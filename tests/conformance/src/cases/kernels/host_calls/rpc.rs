@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::time::Duration;
 
 use super::super::latch::within;
-use super::{NEEDS, TRAPS, printed, written_to};
+use super::{NEEDS, TRAPS};
 use crate::prelude::*;
 
 pub const CASES: &[Case] = &[
