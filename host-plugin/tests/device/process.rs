@@ -71,6 +71,19 @@ fn settles(holds: impl Fn() -> bool) -> bool {
     (0..3000).any(|_| holds() || (std::thread::sleep(Duration::from_millis(10)), false).1)
 }
 
+/// `parking_lot` keeps a table for good, sized by the most threads that have slept on its locks at
+/// once. Timing would else decide which cycle allocates it.
+fn size_the_parking_table() {
+    let threads = std::thread::available_parallelism().unwrap().get() + 16;
+    let all_have_slept = std::sync::Barrier::new(threads);
+    let sleep = || {
+        let (lock, never) = (parking_lot::Mutex::new(()), parking_lot::Condvar::new());
+        never.wait_for(&mut lock.lock(), Duration::from_millis(1));
+        all_have_slept.wait();
+    };
+    std::thread::scope(|scope| (0..threads).for_each(|_| _ = scope.spawn(sleep)));
+}
+
 #[test]
 fn a_hundred_cycles_leave_nothing_behind() {
     alone(&["MALLOC_ARENA_MAX=1"], || {
@@ -84,6 +97,7 @@ fn a_hundred_cycles_leave_nothing_behind() {
             )
         };
         let before = resources();
+        size_the_parking_table();
         cycle();
         let heap = BYTES_IN_USE.load(Ordering::Relaxed);
         (0..100).for_each(|_| cycle());
