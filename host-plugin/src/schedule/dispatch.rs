@@ -79,7 +79,7 @@ fn launch(
     let group_threads = if grid.needs_group_threads() {
         Some(group_threads)
     } else if is_persistent(grid, threads.cores) {
-        // It may well end without them, and has been accepted.
+        // Too late to refuse the launch. Without the threads it runs as any other, and mostly ends.
         reservation = reserve(stream, groups as u32).inspect_err(|error| log::warn!("{error}"));
         reservation.as_ref().ok().map(|one| &one.threads)
     } else {

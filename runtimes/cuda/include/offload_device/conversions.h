@@ -5,7 +5,8 @@
 #include "rounding_modes.h"
 
 #ifdef __OLX_FOR_NVIDIA
-#define __OLX_CONVERTED(Instruction, Mode, ...) __OLX_NVVM_##Mode(Instruction, )(__x)
+#define __OLX_CONVERTED(Instruction, Mode, ...)                                \
+  __OLX_NVVM_##Mode(Instruction, )(__x)
 #else
 #define __OLX_CONVERTED(Instruction, Mode, ...) __VA_ARGS__
 #endif
@@ -13,16 +14,18 @@
 #define __OLX_CONVERSIONS(Mode, Float, F, Name, I, Integer)                    \
   template <class _Fp = Float>                                                 \
   __OLX_DEVICE Integer __##Float##2##Name##_##Mode(Float __x) {                \
-    return __OLX_CONVERTED(F##2##I, Mode, __olx::__to_integer<Integer, _Fp>(__x, __olx::__##Mode));            \
+    return __OLX_CONVERTED(                                                    \
+        F##2##I, Mode, __olx::__to_integer<Integer, _Fp>(__x, __olx::__##Mode)); \
   }                                                                            \
   template <class _Fp = Float>                                                 \
   __OLX_DEVICE Float __##Name##2##Float##_##Mode(Integer __x) {                \
-    return __OLX_CONVERTED(I##2##F, Mode, __olx::__from_integer<_Fp>(__x, __olx::__##Mode));                   \
+    return __OLX_CONVERTED(                                                    \
+        I##2##F, Mode, __olx::__from_integer<_Fp>(__x, __olx::__##Mode));      \
   }
-#define __OLX_ALL_CONVERSIONS(Float, F)                                           \
-  __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, int, i, int)                          \
-  __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, uint, ui, unsigned)                    \
-  __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, ll, ll, long long)                     \
+#define __OLX_ALL_CONVERSIONS(Float, F)                                        \
+  __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, int, i, int)                    \
+  __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, uint, ui, unsigned)             \
+  __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, ll, ll, long long)              \
   __OLX_EACH_MODE(__OLX_CONVERSIONS, Float, F, ull, ull, unsigned long long)
 __OLX_ALL_CONVERSIONS(float, f)
 __OLX_ALL_CONVERSIONS(double, d)
@@ -31,7 +34,8 @@ __OLX_ALL_CONVERSIONS(double, d)
 
 #define __OLX_NARROWING(Mode, Narrow)                                          \
   __OLX_DEVICE_DEFAULT Narrow __double2float_##Mode(double __x) {              \
-    return __OLX_CONVERTED(d2f, Mode, __olx::__direct(Narrow(__x), __x - Narrow(__x), __olx::__##Mode));   \
+    return __OLX_CONVERTED(                                                    \
+        d2f, Mode, __olx::__direct(Narrow(__x), __x - Narrow(__x), __olx::__##Mode)); \
   }
 __OLX_EACH_MODE(__OLX_NARROWING, float)
 #undef __OLX_NARROWING

@@ -109,9 +109,12 @@ __host__ __device__ _Tp __norm(int __count, const _Tp *__values) {
 /* On a GPU the device library's is several times as fast. The host has none. */
 #if defined(__OLX_FOR_NVIDIA) || defined(__OLX_FOR_AMD)
 #define __OLX_IN_LIBRARY(Name, ...)                                            \
-  extern "C" __host__ __device__ __attribute__((const)) double __olx_libc_##Name(double); \
-  extern "C" __host__ __device__ __attribute__((const)) float __olx_libc_##Name##f(float); \
-  __OLX_OVERLOADED(Name, sizeof(_Tp) == 4 ? __olx_libc_##Name##f(__x) : __olx_libc_##Name(__x))
+  extern "C" __host__ __device__ __attribute__((const)) double                 \
+      __olx_libc_##Name(double);                                               \
+  extern "C" __host__ __device__ __attribute__((const)) float                  \
+      __olx_libc_##Name##f(float);                                             \
+  __OLX_OVERLOADED(Name, sizeof(_Tp) == 4 ? __olx_libc_##Name##f(__x)          \
+                                          : __olx_libc_##Name(__x))
 #else
 #define __OLX_IN_LIBRARY __OLX_OVERLOADED
 #endif

@@ -64,7 +64,8 @@ template <class _Tp> __OLX_DEVICE _Tp __sqrt(_Tp __a, __mode __to) {
 } // namespace __olx
 
 #ifdef __OLX_FOR_NVIDIA
-#define __OLX_ROUNDED(Op, Mode, Letter, ...) __OLX_NVVM_##Mode(Op, _##Letter)(__VA_ARGS__)
+#define __OLX_ROUNDED(Op, Mode, Letter, ...)                                   \
+  __OLX_NVVM_##Mode(Op, _##Letter)(__VA_ARGS__)
 #define __OLX_DIRECTED_FMA(Name, T, Mode, Letter)                              \
   __OLX_DEVICE T Name(T __a, T __b, T __c) {                                   \
     return __OLX_ROUNDED(fma, Mode, Letter, __a, __b, __c);                    \

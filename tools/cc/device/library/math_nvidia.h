@@ -77,14 +77,12 @@ USUALLY_2(atan2, series::atan2(X, Y),                              series::is_mo
 USUALLY_2(fmod,  copysign(fmod_of_sizes(fabs(X), fabs(Y)), X),     fabs(X) / fabs(Y) < series::Unit<T> && is_finite(Y))
 // clang-format on
 
-template <class T>
-INLINE T any_pow(T X, T Y){
-    USUALLY(pow, series::pow(X, Y),
-            series::is_positive_normal(X) && is_finite(Y), X, Y)}
-
-INLINE double exp10(double X) {
-  return ::exp10(X);
+template <class T> INLINE T any_pow(T X, T Y) {
+  USUALLY(pow, series::pow(X, Y), series::is_positive_normal(X) && is_finite(Y),
+          X, Y);
 }
+
+INLINE double exp10(double X) { return ::exp10(X); }
 INLINE float exp10(float X) {
   return series::exp2_of_product(
       X, series::constant<float>(3.3219280948873623, 0));

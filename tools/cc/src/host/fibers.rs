@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Kernel;
-use crate::kernel::calls::{code_of, may_poll, reachable_from};
+use crate::kernel::calls::{code_of, may_poll};
 use crate::kernel::intrinsics::{Intrinsic, PREFIX};
 use crate::llvm::{AttributeSite, Builder, Module, Type, Value};
 
@@ -30,8 +30,7 @@ pub fn prepare(program: &Module, kernels: &[Kernel]) {
         let function = program
             .function(&kernel.name)
             .expect("a kernel keeps its name");
-        on_fibers.insert(function);
-        on_fibers.extend(reachable_from(program, function));
+        on_fibers.extend(code_of(program, function));
     }
     let poll = program.declare(&format!("{PREFIX}poll"), Type::void(), &[]);
     let mut site = 0;
