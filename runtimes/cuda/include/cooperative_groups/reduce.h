@@ -34,7 +34,7 @@ __OLX_DEVICE _Tp reduce(const coalesced_group &__group, _Tp __value,
 }
 
 template <unsigned _Size, class _Tp, class _Op>
-__OLX_DEVICE _Tp reduce(const thread_block_tile<_Size> &__tile, _Tp __value,
+__OLX_DEVICE _Tp reduce(const __olx::__warp_tile<_Size> &__tile, _Tp __value,
                         _Op &&__combine) {
 #ifndef __CUDACC__
   if (__callers(__tile) != __tile.__members())
@@ -46,6 +46,13 @@ __OLX_DEVICE _Tp reduce(const thread_block_tile<_Size> &__tile, _Tp __value,
     __value = __combine(__value, __other);
   }
   return __value;
+}
+
+template <class _Tp, class _Op>
+__OLX_DEVICE _Tp reduce(const __olx::__multi_warp_group &__tile, _Tp __value,
+                        _Op &&__combine) {
+  __value = reduce(__olx::__warp_tile<warpSize>(1, 0), __value, __combine);
+  return __tile.__fold(__value, __tile.__warp_count(), __combine);
 }
 } // namespace cooperative_groups
 

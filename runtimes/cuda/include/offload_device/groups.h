@@ -3,22 +3,53 @@
 #ifndef OFFLOAD_DEVICE_GROUPS_H
 #define OFFLOAD_DEVICE_GROUPS_H
 
+#include "atomics.h"
 #include "barriers.h"
 #include "warp.h"
+
+namespace __olx {
+/* The barrier of an aligned run of whole warps. Their number is a power of two,
+ * so the count of arrivals may wrap, and is never reset between rounds. */
+struct __warps_barrier {
+  unsigned *__arrivals;
+  unsigned __threads;
+
+  __OLX_DEVICE unsigned __rank() const {
+    return __olx_cuda_block_thread_rank() & (__threads - 1);
+  }
+
+  __OLX_DEVICE void __arrive_and_wait() const {
+    __threadfence_block();
+    __syncwarp();
+    unsigned __ticket = 0;
+    if (__lane() == 0)
+      __ticket = atomicAdd_block(__arrivals, 1u);
+    /* The shuffle also rejoins the lanes, before any of them polls. */
+    __ticket = __shfl_sync(__whole_warp, __ticket, 0);
+    const unsigned __last = __ticket | (__threads / warpSize - 1);
+    while (int(*(volatile unsigned *)__arrivals - __last) <= 0)
+      __olx_cuda_spin_pause();
+    __threadfence_block();
+  }
+};
+} // namespace __olx
 
 namespace cooperative_groups {
 /** Any group. The others convert to it. */
 class thread_group {
 public:
-  enum __kind_t { __lanes, __block, __grid, __multi_grid } __kind;
+  enum __kind_t { __lanes, __warps, __block, __grid, __multi_grid } __kind;
   /* The members, for a group within a warp. */
   __olx::__mask_t __mask;
+  /* For a tile of several warps. */
+  __olx::__warps_barrier __barrier = {};
 
   __OLX_DEVICE thread_group(__kind_t __of_kind, __olx::__mask_t __members = 0)
       : __kind(__of_kind), __mask(__members) {}
 
   __OLX_DEVICE unsigned long long num_threads() const {
     return __kind == __lanes   ? __builtin_popcountg(__mask)
+           : __kind == __warps ? __barrier.__threads
            : __kind == __block ? __olx_cuda_block_size()
            : __kind == __grid  ? __olx_cuda_grid_size()
                                : __olx_cuda_multi_grid_size();
@@ -29,6 +60,7 @@ public:
   __OLX_DEVICE unsigned long long thread_rank() const {
     return __kind == __lanes
                ? __builtin_popcountg(__mask & __olx::__lanes_below())
+           : __kind == __warps ? __barrier.__rank()
            : __kind == __block ? __olx_cuda_block_thread_rank()
            : __kind == __grid  ? __olx_cuda_grid_thread_rank()
                                : __olx_cuda_multi_grid_thread_rank();
@@ -43,6 +75,8 @@ public:
   __OLX_DEVICE void sync() const {
     if (__kind == __lanes)
       __syncwarp(__mask);
+    else if (__kind == __warps)
+      __barrier.__arrive_and_wait();
     else if (__kind == __block)
       __syncthreads();
     else if (__kind == __grid)
@@ -118,7 +152,7 @@ __OLX_DEVICE thread_block this_thread_block() { return {}; }
 __OLX_DEVICE grid_group this_grid() { return {}; }
 __OLX_DEVICE multi_grid_group this_multi_grid() { return {}; }
 
-/** Working memory that tiles need on NVIDIA's older GPUs, and here do not. */
+/** Working memory for tiles of several warps, which here have their own. */
 template <unsigned _Threads = 1024> struct block_tile_memory {};
 
 template <unsigned _Threads>

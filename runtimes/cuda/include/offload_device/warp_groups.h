@@ -1,4 +1,4 @@
-/* Groups within a warp: tiles of adjacent lanes, and any set of lanes. */
+/* Groups of any lanes of a warp, and the partitions that make them. */
 #ifndef OFFLOAD_DEVICE_WARP_GROUPS_H
 #define OFFLOAD_DEVICE_WARP_GROUPS_H
 
@@ -113,74 +113,8 @@ public:
   }
 };
 
-template <unsigned _Size, class _Parent = void> class thread_block_tile;
-
-/** `_Size` adjacent threads of a block. */
-template <unsigned _Size>
-class thread_block_tile<_Size, void>
-    : public __olx::__warp_group<thread_block_tile<_Size, void>> {
-  static_assert(_Size > 0 && (_Size & (_Size - 1)) == 0,
-                "a tile's size must be a power of two");
-#ifdef __CUDACC__
-  static_assert(_Size <= 32, "tiles of several warps are not supported");
-#else
-  static_assert(_Size <= 64, "tiles of several warps are not supported");
-#endif
-
-public:
-  __OLX_DEVICE thread_block_tile(unsigned __count, unsigned __index)
-      : __olx::__warp_group<thread_block_tile>(__members(), __count, __index) {}
-
-  static __OLX_DEVICE __olx::__mask_t __members() {
-    /* A HIP program has kernels for both widths, and launches the right one. */
-    if (_Size > warpSize)
-      __builtin_trap();
-    return __olx::__tile_mask(_Size);
-  }
-  static __OLX_DEVICE __olx::__mask_t __ranks(__olx::__mask_t __votes) {
-    return __votes >> (__olx::__lane() & -_Size);
-  }
-
-  static __OLX_DEVICE constexpr unsigned size() { return _Size; }
-  static __OLX_DEVICE constexpr unsigned num_threads() { return _Size; }
-  static __OLX_DEVICE unsigned thread_rank() {
-    return thread_block::thread_rank() % _Size;
-  }
-
-#define __OLX_TILE_SHUFFLE(Name)                                               \
-  template <class _Tp>                                                         \
-  __OLX_DEVICE _Tp Name(_Tp __value, int __operand) const {                    \
-    return __##Name##_sync(__members(), __value, __operand, _Size);            \
-  }
-  __OLX_TILE_SHUFFLE(shfl)
-  __OLX_TILE_SHUFFLE(shfl_up)
-  __OLX_TILE_SHUFFLE(shfl_down)
-  __OLX_TILE_SHUFFLE(shfl_xor)
-#undef __OLX_TILE_SHUFFLE
-};
-
-template <unsigned _Size, class _Parent>
-class thread_block_tile : public thread_block_tile<_Size, void> {
-public:
-  __OLX_DEVICE thread_block_tile(unsigned __count, unsigned __index)
-      : thread_block_tile<_Size, void>(__count, __index) {}
-};
-
 __OLX_DEVICE coalesced_group coalesced_threads() {
   return coalesced_group(__activemask());
-}
-
-template <unsigned _Size, class _Parent>
-__OLX_DEVICE thread_block_tile<_Size, _Parent>
-tiled_partition(const _Parent &__parent) {
-  static_assert(!std::is_same<_Parent, coalesced_group>::value,
-                "give a coalesced group's tile size as an argument");
-  return {unsigned(__parent.size() + _Size - 1) / _Size,
-          unsigned(__parent.thread_rank()) / _Size};
-}
-
-__OLX_DEVICE thread_block_tile<1> this_thread() {
-  return tiled_partition<1>(this_thread_block());
 }
 
 /** Traps unless the size is a power of two and no tile is wider than a warp. */

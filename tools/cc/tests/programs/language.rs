@@ -34,6 +34,31 @@ fn warps_groups_and_atomics_work() {
 }
 
 #[test]
+fn tiles_of_several_warps_work() {
+    assert_all_pass("large_tiles.cu", 5);
+}
+
+#[test]
+fn a_block_that_ends_within_a_large_tile_fails_and_does_not_hang() {
+    let folder = Folder::new();
+    folder.write(
+        "a.cu",
+        r#"#include <cooperative_groups.h>
+           using namespace cooperative_groups;
+           __global__ void wait() { tiled_partition<64>(this_thread_block()).sync(); }
+           int main() {
+             for (int threads : {128, 96}) {
+               wait<<<1, threads>>>();
+               puts(cudaGetErrorName(cudaDeviceSynchronize()));
+             }
+           }"#,
+    );
+    run(&mut folder.tool("ol cc --target host a.cu -o program"));
+    let errors = folder.output_of("program");
+    assert_eq!(errors, "cudaSuccess\ncudaErrorLaunchFailure\n");
+}
+
+#[test]
 fn intrinsics_and_rounding_are_right() {
     assert_all_pass("numbers.cu", 11);
 }
