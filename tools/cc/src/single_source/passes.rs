@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::CUDA_RELEASE;
-use super::request::{Dialect, Language, Request};
+use super::request::{Content, Dialect, Language, Request};
 use super::targets::{sm_number, wave_size};
 use crate::error::{Error, Result};
 use crate::target::{NEWEST_PTX, Target};
@@ -155,7 +155,12 @@ impl Build<'_> {
             }
             Language::Hip => {
                 clang.arg("-D__HIP_PLATFORM_AMD__");
-                "hip/hip_runtime.h"
+                match Content::of(source, Dialect::OlCc) {
+                    Content::HostSource(_) if self.request.dialect == Dialect::Hipcc => {
+                        "offload_device/hipcc_prelude.h"
+                    }
+                    _ => "hip/hip_runtime.h",
+                }
             }
         };
         // Through `-Xclang` it would follow the user's own `-include`s.

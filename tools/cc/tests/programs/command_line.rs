@@ -50,6 +50,27 @@ fn a_limit_on_registers_is_for_kernels_without_launch_bounds() {
 }
 
 #[test]
+fn a_cpp_file_has_hips_names_only_if_it_includes_them() {
+    let folder = Folder::new();
+    folder.write(
+        "plain.cpp",
+        "struct float4 { double value; }; enum { hipSuccess = 5, threadIdx };
+         __device__ float root(float x) { return min(rsqrtf(x), __expf(x)); }
+         int plain() { return max(float4{2}.value, 1.) * threadIdx; }",
+    );
+    folder.write(
+        "main.cpp",
+        r#"#include <complex>
+           #include <hip/hip_runtime.h>
+           __global__ void show(int x) { printf("%d %g\n", x, make_float4(1, 2, 3, 4).z); }
+           int plain();
+           int main() { show<<<1, 1>>>(plain()); return hipDeviceSynchronize(); }"#,
+    );
+    run(&mut folder.tool("ol-hipcc --offload-arch=gfx942 plain.cpp main.cpp -o program"));
+    assert_eq!(folder.output_of("program"), "12 3\n");
+}
+
+#[test]
 fn an_installed_rocm_changes_nothing() {
     let folder = with_source(KERNEL);
     std::fs::create_dir_all(folder.path("rocm/bin")).unwrap();
