@@ -173,4 +173,19 @@ __OLX_FREE_FUNCTION(is_valid, is_valid)
 #undef __OLX_FREE_FUNCTION
 } // namespace cooperative_groups
 
+namespace __olx {
+/* One of the groups that a partition makes. */
+class __subgroup : public cooperative_groups::thread_group {
+  unsigned __parts, __part;
+
+public:
+  __OLX_DEVICE __subgroup(thread_group __group, unsigned __count,
+                          unsigned __index)
+      : thread_group(__group), __parts(__count), __part(__index) {}
+
+  __OLX_DEVICE unsigned meta_group_size() const { return __parts; }
+  __OLX_DEVICE unsigned meta_group_rank() const { return __part; }
+};
+} // namespace __olx
+
 #endif

@@ -1,4 +1,4 @@
-/* CUDA's tiles of several warps. No target has a barrier for any part of a
+/* CUDA's tiles of several warps. Not every target has barriers for parts of a
  * block, so the warps count their arrivals in shared memory and poll. */
 #ifndef OFFLOAD_DEVICE_MULTI_WARP_TILES_H
 #define OFFLOAD_DEVICE_MULTI_WARP_TILES_H
@@ -6,7 +6,8 @@
 #include "groups.h"
 
 namespace __olx {
-constexpr unsigned __most_warps = 1024 / warpSize;
+constexpr unsigned __most_threads = 1024;
+constexpr unsigned __most_warps = __most_threads / warpSize;
 
 /* One count for each tile that a block can have, laid out as a binary heap. */
 __OLX_DEVICE unsigned *__tile_arrivals() {
@@ -26,9 +27,7 @@ __OLX_DEVICE void __prepare_multi_warp_tiles(unsigned __size) {
   __syncthreads();
 }
 
-class __multi_warp_group : public cooperative_groups::thread_group {
-  unsigned __parts, __part;
-
+class __multi_warp_group : public __subgroup {
   template <class _Tp> static __OLX_DEVICE _Tp __later(_Tp, _Tp __second) {
     return __second;
   }
@@ -36,13 +35,11 @@ class __multi_warp_group : public cooperative_groups::thread_group {
 public:
   __OLX_DEVICE __multi_warp_group(unsigned __size, unsigned __count,
                                   unsigned __index)
-      : thread_group(__warps), __parts(__count), __part(__index) {
+      : __subgroup(__warps, __count, __index) {
     const unsigned __place = __olx_cuda_block_thread_rank() / __size;
-    __barrier = {__tile_arrivals() + 1024 / __size + __place, __size};
+    __barrier = {__tile_arrivals() + __most_threads / __size + __place, __size};
   }
 
-  __OLX_DEVICE unsigned meta_group_size() const { return __parts; }
-  __OLX_DEVICE unsigned meta_group_rank() const { return __part; }
   __OLX_DEVICE void sync() const { __barrier.__arrive_and_wait(); }
   __OLX_DEVICE unsigned thread_rank() const { return __barrier.__rank(); }
   __OLX_DEVICE unsigned __warp() const { return thread_rank() / warpSize; }
@@ -89,7 +86,8 @@ public:
 };
 
 template <unsigned _Size> class __multi_warp_tile : public __multi_warp_group {
-  static_assert(_Size <= 1024, "a tile cannot be larger than a block");
+  static_assert(_Size <= __most_threads,
+                "a tile cannot be larger than a block");
 
 public:
   __OLX_DEVICE __multi_warp_tile(unsigned __count, unsigned __index)

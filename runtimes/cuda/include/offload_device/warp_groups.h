@@ -35,19 +35,14 @@ __OLX_DEVICE __mask_t __warp_threads() {
 }
 
 /* What tiles and coalesced groups share. `_Group` numbers the lanes. */
-template <class _Group>
-class __warp_group : public cooperative_groups::thread_group {
-  unsigned __parts, __part;
-
+template <class _Group> class __warp_group : public __subgroup {
   __OLX_DEVICE const _Group &__self() const { return *(const _Group *)this; }
 
 public:
   __OLX_DEVICE __warp_group(__mask_t __members, unsigned __count,
                             unsigned __index)
-      : thread_group(__lanes, __members), __parts(__count), __part(__index) {}
+      : __subgroup({__lanes, __members}, __count, __index) {}
 
-  __OLX_DEVICE unsigned meta_group_size() const { return __parts; }
-  __OLX_DEVICE unsigned meta_group_rank() const { return __part; }
   __OLX_DEVICE void sync() const { __syncwarp(__self().__members()); }
 
   __OLX_DEVICE int any(int __yes) const {
